@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -56,3 +57,13 @@ def screen():
 
     with VirtualScreen() as virtual:
         yield virtual
+
+
+@pytest.fixture
+def analyzed(strooplab):
+    """The effects that `strooplab analyze` finds, with no options."""
+
+    def run(path):
+        return json.loads(strooplab("analyze", path, "--json", "--no-report").stdout)["effects"]
+
+    return run

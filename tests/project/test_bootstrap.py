@@ -8,7 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-SCRIPT = Path(__file__).parents[2] / "bootstrap.py"
+from support.paths import ROOT
+
+SCRIPT = ROOT / "bootstrap.py"
 
 
 @pytest.fixture

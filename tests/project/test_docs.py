@@ -1,7 +1,6 @@
 import doctest
 import re
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 from typer.main import get_command
@@ -9,8 +8,8 @@ from typer.main import get_command
 from strooplab.cli.main import app
 from strooplab.experiment.logformat.codebook import codebook
 from strooplab.experiment.running.markers import Marker
+from support.paths import ROOT
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PUBLIC = ["stimuli", "stimuli.stroopd", "stimuli.skipbo", "experiment", "analysis"]
 PUBLIC += ["analysis.statistics", "analysis.read", "analysis.export"]

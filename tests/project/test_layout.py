@@ -3,11 +3,11 @@ import os
 import subprocess
 import sys
 from importlib.util import resolve_name
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from support.paths import ROOT
+
 MAY_IMPORT = {
     "stimuli": ("stimuli",),
     "experiment": ("stimuli", "experiment"),

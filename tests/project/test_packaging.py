@@ -4,13 +4,12 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from support.needs import need
+from support.paths import ROOT
 
-ROOT = Path(__file__).parents[2]
 SOURCE = ("analysis", "cli", "experiment", "stimuli")
 PIP = (sys.executable, "-m", "pip", "-q", "--disable-pip-version-check")
 

@@ -1,16 +1,15 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from strooplab.stimuli.language import FOLDER, built_in_languages, load_language
 from strooplab.stimuli.languagecopy import advice
 from strooplab.stimuli.stroopd.cards import NEUTRAL_WORDS
+from support.paths import ROOT
 
 CODES = ["de", "en", "es", "fr", "nl"]
-ROOT = Path(__file__).parents[2]
 
 
 def shape(language):

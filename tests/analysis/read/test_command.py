@@ -3,15 +3,15 @@
 import json
 import re
 from dataclasses import fields
-from pathlib import Path
 from statistics import fmean
 
 import pytest
 
 from strooplab.analysis.read import ReadOptions
 from support import exports as x
+from support.paths import ROOT
 
-PAGE = (Path(__file__).parents[2] / "docs" / "other-tools.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "other-tools.md").read_text(encoding="utf-8")
 
 
 def effect(who):

@@ -1,7 +1,6 @@
 """One test for each numbered rule of Stroop'd, then one for each of our rulings."""
 
 from collections import Counter
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -12,6 +11,7 @@ from strooplab.stimuli.errors import StrooplabError
 from strooplab.stimuli.stroopd.cards import Card, Colour, Kind, deck
 from strooplab.stimuli.stroopd.game import Game, Outcome, deal
 from strooplab.stimuli.stroopd.rules import Action, IllegalAction, Refusal, Timed, Verb
+from support.paths import ROOT
 
 RED, GREEN, BLUE, YELLOW = Colour
 ASKS_RED = Card(Kind.SPLATTER, word=GREEN, ink=RED, background=BLUE)
@@ -253,7 +253,7 @@ def test_any_table_of_careless_players_keeps_every_card_ends_and_replays(players
 
 
 def test_the_example_on_the_rules_page_runs():
-    page = (Path(__file__).parents[2] / "docs" / "stroopd.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "stroopd.md").read_text(encoding="utf-8")
     names = {}
     exec(page.split("```python")[1].split("```")[0], names)
     assert names["game"].open_play is None

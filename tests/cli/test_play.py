@@ -1,11 +1,11 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from strooplab.analysis.pipeline import analyze
+from support.paths import FROZEN
 
-FROZEN = Path(__file__).parents[1] / "frozen" / "games-v1"
+SAMPLE = FROZEN / "games-v1"
 
 
 @pytest.mark.parametrize(("game", "players"), [("stroopd", 2), ("stroopd", 10), ("skipbo", 6)])
@@ -55,7 +55,7 @@ def test_bad_options_are_refused_before_anything_is_stored(strooplab, tmp_path, 
 
 @pytest.mark.parametrize("game", ["stroopd", "skipbo"])
 def test_logs_of_version_1_still_replay_and_a_lost_row_is_noticed(strooplab, tmp_path, game):
-    [log] = FROZEN.glob(f"*_{game}.csv")
+    [log] = SAMPLE.glob(f"*_{game}.csv")
     tally = json.loads(strooplab("play", game, "--replay", log, "--json").stdout)
     assert (tally["games"], tally["unfinished"]) == (1, 0)
     lines = log.read_bytes().splitlines(keepends=True)
@@ -65,6 +65,6 @@ def test_logs_of_version_1_still_replay_and_a_lost_row_is_noticed(strooplab, tmp
 
 
 def test_logs_of_version_1_are_still_analysed():
-    games = analyze(FROZEN).results["games"]
+    games = analyze(SAMPLE).results["games"]
     assert games["stroopd"]["finished"] == games["skipbo"]["finished"] == 1
     assert games["skipbo"]["turns"] > 0

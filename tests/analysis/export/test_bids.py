@@ -1,6 +1,5 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,6 +9,7 @@ from strooplab.analysis.export.events import EVENTS
 from strooplab.analysis.export.labels import labels
 from strooplab.experiment.logformat.codebook import TABLES
 from support.classroom import Server
+from support.paths import FROZEN
 
 # Fields that only the lab can fill in, such as the licence and the institution.
 LEFT_TO_THE_LAB = {
@@ -18,7 +18,7 @@ LEFT_TO_THE_LAB = {
     "NO_AUTHORS",
     "TOO_FEW_AUTHORS",
 }
-GAMES = Path(__file__).parents[1] / "frozen" / "games-v1"
+GAMES = FROZEN / "games-v1"
 
 
 def assert_valid(issues):

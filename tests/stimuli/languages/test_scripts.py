@@ -13,9 +13,10 @@ from strooplab.stimuli.fonts import default_font, find_font, font_file, font_nam
 from strooplab.stimuli.language import load_language
 from strooplab.stimuli.lettering import direction_of, draw_text, undrawable, wrap_lines
 from support.needs import need
+from support.paths import FROZEN
 from support.window import run_script
 
-FROZEN = Path(__file__).parents[1] / "frozen" / "language-v1"
+SAMPLE = FROZEN / "language-v1"
 
 # Each text, and its glyphs from left to right, spelt out from the Unicode charts.
 IN_ORDER = [
@@ -39,10 +40,10 @@ def shaping(request, monkeypatch):
 @pytest.fixture
 def chinese():
     try:
-        find_font("Noto Sans CJK SC", FROZEN)
+        find_font("Noto Sans CJK SC", SAMPLE)
     except ValueError:
         need(False, "Noto Sans CJK is not installed")
-    return load_language(str(FROZEN / "zh.toml"))
+    return load_language(str(SAMPLE / "zh.toml"))
 
 
 def one_by_one(glyphs, font, pixels):
@@ -90,7 +91,7 @@ def test_chinese_takes_the_simplified_face_of_the_collection(shaping, chinese):
     assert font_name(chinese.bold_font) == ("Noto Sans CJK SC", "Bold")
     drawn = draw_text("直", chinese.font, 100, "white").getchannel("A")
     assert likeness(drawn, one_by_one("直", chinese.font, 100)) > 0.99
-    assert likeness(drawn, one_by_one("直", find_font("Noto Sans CJK JP", FROZEN), 100)) < 0.8
+    assert likeness(drawn, one_by_one("直", find_font("Noto Sans CJK JP", SAMPLE), 100)) < 0.8
 
 
 def test_a_collection_is_not_guessed_at(chinese, tmp_path):
@@ -120,7 +121,7 @@ def test_the_real_window_shows_the_word(shaping, chinese, screen, tmp_path, name
         from strooplab.stimuli.stroopd.cards import Card, Colour, Kind
 
         lettering.has_shaping = lambda: {shaping}
-        language = load_language({json.dumps(str(FROZEN / f"{name}.toml"))})
+        language = load_language({json.dumps(str(SAMPLE / f"{name}.toml"))})
 
         class Shown:
             def scene(self, language):

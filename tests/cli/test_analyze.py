@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from strooplab.analysis import Options, analyze
 from strooplab.analysis import statistics as st
 from strooplab.cli.main import app
 from strooplab.stimuli.errors import StrooplabError
+from support.paths import FROZEN
 from support.studies import plain_study
 
 
@@ -66,7 +66,7 @@ def test_no_report_skips_no_statistic_and_leaves_no_stale_page(table, strooplab,
 
 
 def test_results_of_version_1_keep_their_keys_and_their_folder_can_be_reused(table, tmp_path):
-    frozen = Path(__file__).parents[1] / "frozen" / "results-v1.json"
+    frozen = FROZEN / "results-v1.json"
 
     def keys(value, path=()):
         items = value.items() if isinstance(value, dict) and path != ("files",) else ()

@@ -13,7 +13,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
@@ -32,8 +31,9 @@ from strooplab.experiment.classroom.server import application
 from strooplab.experiment.demo.rounds import INK, MIXED
 from strooplab.stimuli.errors import StrooplabError
 from support.classroom import Server, answers_to, dealt, rows_of, until
+from support.paths import FROZEN
 
-FROZEN = Path(__file__).parents[1] / "frozen" / "classroom-v1"
+SAMPLE = FROZEN / "classroom-v1"
 
 
 def test_a_kill_during_a_rush_loses_no_confirmed_run_and_doubles_none(tmp_path, analyzed):
@@ -132,7 +132,7 @@ def test_a_log_that_a_spreadsheet_saved_is_named_with_a_way_on(tmp_path):
 
 
 def test_a_class_of_version_1_still_opens(tmp_path):
-    lesson = Lesson(shutil.copytree(FROZEN, tmp_path / "class"))
+    lesson = Lesson(shutil.copytree(SAMPLE, tmp_path / "class"))
     assert (lesson.rounds, lesson.shown, lesson.locked) == ([INK, MIXED], {"ink"}, True)
     assert lesson.student("a" * 32).prediction == "incongruent"
     assert [len(run.rows) for run in lesson.kept(INK)] == [104]

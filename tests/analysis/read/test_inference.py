@@ -1,7 +1,6 @@
 """What is worked out from a plain table, and where the reader stops to ask."""
 
 import shlex
-from pathlib import Path
 
 import pytest
 
@@ -9,6 +8,7 @@ from strooplab.analysis.read import read_participants
 from strooplab.stimuli.errors import StrooplabError
 from support import exports as x
 from support.exports import found, read, refusal, save, truth
+from support.paths import FROZEN
 
 GERMAN = {"red": "ROT", "green": "GRÜN", "blue": "BLAU"}
 HEX = {"red": "#FF0000", "green": "#008000", "blue": "rgb(0, 0, 255)"}
@@ -346,7 +346,7 @@ def test_mistaken_options(tmp_path, options, phrase):
     assert phrase in refusal(write(tmp_path, lambda t: {}, ""), **options)
 
 
-MAPPING = Path(__file__).parents[1] / "frozen" / "mapping-v1.toml"
+MAPPING = FROZEN / "mapping-v1.toml"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])

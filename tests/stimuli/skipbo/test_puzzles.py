@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from itertools import chain, product
-from pathlib import Path
 
 import pytest
 
@@ -12,6 +11,7 @@ from strooplab.stimuli.skipbo import PuzzleKind, make_puzzles, puzzles
 from strooplab.stimuli.skipbo.puzzlefile import as_record, puzzles_from
 from strooplab.stimuli.skipbo.sets import BUILT_IN
 from strooplab.stimuli.textfile import read_json
+from support.paths import FROZEN
 from support.skipbo import PREFERENCES, fewest_moves, greedy_results, hand_can_empty
 
 
@@ -97,7 +97,7 @@ def test_the_sets_are_frozen(name, digest):
 
 
 def test_a_version_1_puzzle_file_still_opens():
-    made = puzzles_from(read_json(Path(__file__).parents[1] / "frozen" / "puzzles-v1.json"), "v1")
+    made = puzzles_from(read_json(FROZEN / "puzzles-v1.json"), "v1")
     assert [(p.id, p.kind, p.min_moves, p.twin) for p in made] == [
         ("1", "trap", 4, "3"),
         ("2", "trap", 5, "4"),

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from support.classroom import Server
@@ -17,13 +15,3 @@ def server(running):
     running.teacher("POST", "classes")
     running.folder = running.out / running.view()["folder"]
     return running
-
-
-@pytest.fixture
-def analyzed(strooplab):
-    """The effects that `strooplab analyze` finds, with no options."""
-
-    def run(path):
-        return json.loads(strooplab("analyze", path, "--json", "--no-report").stdout)["effects"]
-
-    return run

@@ -3,7 +3,6 @@
 import csv
 import json
 from collections import defaultdict
-from pathlib import Path
 from statistics import fmean
 
 import pandas as pd
@@ -17,6 +16,7 @@ from strooplab.experiment.design.protocol import Protocol, load_protocol
 from strooplab.experiment.logformat.planning import PUZZLES
 from strooplab.experiment.planning import planner
 from strooplab.experiment.simulation.study import simulate
+from support.paths import FROZEN
 
 # Three first moves are legal, and only the covering 5 on its one pile leads on. Greedy play
 # takes either 5, so it has the better chance: 1 in 2.
@@ -120,7 +120,7 @@ def test_one_participant_is_tested_on_their_boards():
 
 
 def test_version_1_logs_still_open():
-    data = read_logs([Path(__file__).parents[1] / "frozen" / "planning-v1"])
+    data = read_logs([FROZEN / "planning-v1"])
     assert list(data.tables["moves"]["grade"][:3]) == ["illegal", "optimal", "wasteful"]
     overall = analyze(data).results["planning"]["overall"]
     assert (overall["solved"]["mean"], overall["solved_in_minimum"]["mean"]) == (1, 0.5)

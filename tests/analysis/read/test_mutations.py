@@ -4,7 +4,6 @@ import gzip
 import io
 import random
 import re
-from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -12,8 +11,8 @@ import pytest
 
 from strooplab.stimuli.errors import StrooplabError
 from support import exports as x
+from support.paths import FROZEN
 
-FROZEN = Path(__file__).parents[1] / "frozen"
 CELLS = (
     *("", " ", "0", "1", "-1", "2", "NA", "None", "1e999", "1e99", "9" * 30, "1,234", "1.5", "²"),
     *("٣", '"', "[", "{", "true", "congruent", "practice", "reading", "rt", "trial", "subject"),

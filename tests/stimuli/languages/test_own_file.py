@@ -1,6 +1,5 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 from colorspacious import deltaE
@@ -15,8 +14,9 @@ from strooplab.stimuli.fonts import bundled_font, default_font, font_name
 from strooplab.stimuli.language import load_language
 from strooplab.stimuli.languagecopy import commented_copy
 from strooplab.stimuli.languagefile import colour_difference
+from support.paths import FROZEN
 
-FROZEN = Path(__file__).parents[1] / "frozen" / "language-v1"
+SAMPLE = FROZEN / "language-v1"
 PART = '"Part {part} of {parts}"'
 
 
@@ -134,7 +134,7 @@ def test_a_font_must_be_whole_and_have_the_digits(tmp_path):
 
 
 def test_files_of_version_1_still_load():
-    hebrew = load_language(str(FROZEN / "he.toml"))
+    hebrew = load_language(str(SAMPLE / "he.toml"))
     assert (hebrew.code, hebrew.direction, hebrew.palette["yellow"]) == ("he", "rtl", "#c850ff")
     assert font_name(hebrew.bold_font) == ("DejaVu Sans", "Bold")
 

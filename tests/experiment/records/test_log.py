@@ -2,7 +2,6 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -12,6 +11,7 @@ from strooplab.experiment.running.frontend import Press, Stopped
 from strooplab.experiment.running.screens import Blank, CardScreen, Page
 from strooplab.stimuli.errors import StrooplabError
 from support.needs import need
+from support.paths import TESTS
 from support.sessions import (
     SHORT,
     cards_dealt,
@@ -24,7 +24,6 @@ from support.sessions import (
 )
 
 TRIALS = "sub-007_ses-1_trials.csv"
-TESTS = Path(__file__).parents[1]
 
 
 class Interrupting:

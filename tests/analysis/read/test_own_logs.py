@@ -4,19 +4,19 @@ import csv
 import json
 import re
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from support.exports import read, refusal, save, table
+from support.paths import FROZEN
 
-FROZEN = Path(__file__).parents[1] / "frozen" / "read-v1"
+SAMPLE = FROZEN / "read-v1"
 STEM = "sub-007_ses-1"
 
 
 def rows_of(name="trials"):
-    with (FROZEN / f"{STEM}_{name}.csv").open(encoding="utf-8", newline="") as file:
+    with (SAMPLE / f"{STEM}_{name}.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -24,7 +24,7 @@ def session(folder, who="007", number=1, record=None, **cells):
     """Write the frozen session under another name, with some cells changed."""
     cells = {"participant": who, "session": number, "source": "lab"} | cells
     stem = f"sub-{who}_ses-{number}"
-    own = json.loads((FROZEN / f"{STEM}_session.json").read_text(encoding="utf-8"))
+    own = json.loads((SAMPLE / f"{STEM}_session.json").read_text(encoding="utf-8"))
     own |= {name: cells[name] for name in ("participant", "session", "source")} | (record or {})
     own["protocol"]["name"] = cells.get("protocol", own["protocol"]["name"])
     save(folder, f"{stem}_session.json", json.dumps(own))
@@ -36,18 +36,18 @@ def people(data):
 
 
 def test_the_frozen_log_comes_back_as_pandas_reads_it():
-    data = read(FROZEN)
+    data = read(SAMPLE)
     assert (data.native, data.source, data.notes, data.left_out) == (True, "simulated", [], {})
     assert [record["participant"] for record in data.sessions] == ["007"]
     assert set(data.tables) == {"puzzles", "moves"}
     for name, got in {"trials": data.trials, **data.tables}.items():
         text = dict.fromkeys(("participant", "session", "protocol_hash", "puzzle"), str)
-        want = pd.read_csv(FROZEN / f"{STEM}_{name}.csv", dtype=text).dropna(axis=1, how="all")
+        want = pd.read_csv(SAMPLE / f"{STEM}_{name}.csv", dtype=text).dropna(axis=1, how="all")
         pd.testing.assert_frame_equal(got[want.columns], want, check_dtype=False)
 
 
 def test_a_folder_with_no_trials(tmp_path):
-    shutil.copy(FROZEN / f"{STEM}_puzzles.csv", tmp_path)
+    shutil.copy(SAMPLE / f"{STEM}_puzzles.csv", tmp_path)
     save(tmp_path, f"{STEM}_trials.csv", ",".join(rows_of()[0]) + "\r\n")
     data = read(tmp_path)
     assert data.trials.empty
@@ -56,11 +56,11 @@ def test_a_folder_with_no_trials(tmp_path):
 
 
 def test_the_games_tables():
-    data = read(FROZEN.parent / "games-v1")
+    data = read(SAMPLE.parent / "games-v1")
     assert data.notes == []
     for name, stem in (("stroopd", "sub-sim_ses-1"), ("skipbo", "sub-sim_ses-2")):
         assert len(data.tables[name]) == len(
-            pd.read_csv(FROZEN.parent / "games-v1" / f"{stem}_{name}.csv")
+            pd.read_csv(SAMPLE.parent / "games-v1" / f"{stem}_{name}.csv")
         )
 
 
