@@ -1,20 +1,29 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
+from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from support.commands import run_strooplab, stop_warm_pythons
 from support.needs import need
+from support.paths import ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
-ROOT = Path(__file__).parents[1]
+# Where Python is told to keep no bytecode, each of the many processes would compile the source.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# The workers fill the cores already, and OpenBLAS's idle threads spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_sessionfinish():
+    stop_warm_pythons()
 
 
 @pytest.fixture(scope="session")
@@ -28,25 +37,7 @@ def reference():
 @pytest.fixture
 def strooplab(tmp_path):
     """Run the real command in an empty folder, with no terminal and, unless given, no screen."""
-
-    def run(*arguments, ok=True, display=None, timeout=600, env=None):
-        environment = {k: v for k, v in os.environ.items() if "DISPLAY" not in k} | (env or {})
-        if display:
-            environment["DISPLAY"] = display
-        done = subprocess.run(
-            [sys.executable, "-m", "strooplab.cli", *map(str, arguments)],
-            cwd=tmp_path,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=timeout,
-        )
-        assert "Traceback" not in done.stderr, done.stderr
-        assert (done.returncode == 0) == ok, done.stdout + done.stderr
-        return done
-
-    return run
+    return partial(run_strooplab, cwd=tmp_path)
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 """Our own logs, from the real trial loop: which cards feed which effect, and rescoring."""
 
 import json
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +11,7 @@ from pytest import approx
 from strooplab.analysis import Options, analyze, summarize
 from strooplab.analysis.read import read_logs
 from strooplab.analysis.statistics import Trimming, effect
+from support.commands import run_strooplab
 from support.studies import plain_study
 
 QUICK = Options(splits=20)
@@ -25,7 +24,7 @@ def simulate(tmp_path_factory):
         out = tmp_path_factory.mktemp(protocol)
         planted = [f"--effect={name}={ms}" for name, ms in effects.items()]
         command = ["simulate", protocol, f"--participants={people}", f"--out={out}", "--seed=1"]
-        subprocess.run([sys.executable, "-m", "strooplab.cli", *command, *planted], check=True)
+        run_strooplab(*command, *planted, cwd=out.parent)
         return out
 
     return run

@@ -4,7 +4,6 @@ import csv
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 from random import Random
 from types import SimpleNamespace
@@ -20,6 +19,7 @@ from strooplab.experiment.running.screens import CardScreen, Page
 from strooplab.experiment.simulation.effects import planted_effects
 from strooplab.experiment.simulation.frontend import SimulatedFrontEnd
 from strooplab.experiment.simulation.participant import SimulatedParticipant
+from support.commands import run_strooplab
 from support.needs import need
 
 PROTOCOL = """
@@ -61,14 +61,8 @@ def edit_record(path, **changes):
     path.write_text(json.dumps(record), encoding="utf-8")
 
 
-def command(*arguments):
-    done = subprocess.run(
-        [sys.executable, "-m", "strooplab.cli", *map(str, arguments)],
-        capture_output=True,
-        encoding="utf-8",
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+def command(*arguments, cwd):
+    return run_strooplab(*arguments, cwd=cwd).stdout
 
 
 @pytest.fixture(scope="session")
@@ -110,7 +104,10 @@ def lab(tmp_path_factory):
         )
     edit_record(logs / "sub-NA_ses-1_session.json", notes="typed in by hand", key_map=None)
     formats = ("bids", "psychds", "xlsx")
-    printed = {f: command("export", logs, "--format", f, "--out", root / f) for f in formats}
+    printed = {
+        f: command("export", logs, "--format", f, "--out", root / f, cwd=root.parent)
+        for f in formats
+    }
     ids = ["007", "1e3", "7", "NA", "P-12", "P12", "early", "被试"]
     return SimpleNamespace(logs=logs, ids=ids, printed=printed, **{f: root / f for f in formats})
 
@@ -118,7 +115,9 @@ def lab(tmp_path_factory):
 @pytest.fixture(scope="session")
 def planning(tmp_path_factory):
     folder = tmp_path_factory.mktemp("planning")
-    command("simulate", "planning", "--participants", 4, "--seed", 1, "--out", folder)
+    command(
+        "simulate", "planning", "--participants", 4, "--seed", 1, "--out", folder, cwd=folder.parent
+    )
     return folder
 
 
