@@ -7,19 +7,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .options import Options
     from .pipeline import Analysis, analyze
-    from .summary import Summary, summarize
+    from .statistics.one_effect import Summary, summarize
+    from .statistics.options import Options
 
 __all__ = ["Analysis", "Options", "Summary", "analyze", "summarize"]
 
 # Loaded on first use, so that importing one subpackage does not pay for the others.
 _MODULES = {
     "Analysis": "pipeline",
-    "Options": "options",
-    "Summary": "summary",
+    "Options": "statistics.options",
+    "Summary": "statistics.one_effect",
     "analyze": "pipeline",
-    "summarize": "summary",
+    "summarize": "statistics.one_effect",
 }
 
 

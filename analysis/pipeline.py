@@ -1,4 +1,4 @@
-"""From files to results: every topic in turn, and what they add up to."""
+"""From files to results: every section in turn, and what they add up to."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -10,23 +10,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import games, planning
-from .options import Options
 from .read import Dataset, ReadOptions, read_logs
-from .record import record
-from .section import Section
-from .study import Study, prepare
-from .topics import (
-    accounting,
+from .sections import (
     anova,
     distributions,
     effects,
     errors,
+    games,
     groups,
-    load,
+    ledger,
     participants,
+    planning,
+    planning_load,
     reliability,
 )
+from .sections.provenance import record
+from .sections.section import Section
+from .statistics.options import Options
+from .statistics.study import Study, prepare
 
 RESULTS_VERSION = 1
 
@@ -34,9 +35,9 @@ RESULTS_VERSION = 1
 Progress = Callable[[str, float], None]
 
 # In the order of the report. Each returns None where the data hold nothing of its kind.
-TOPICS: tuple[Callable[[Study], Section | None], ...] = (
+SECTIONS: tuple[Callable[[Study], Section | None], ...] = (
     effects.section,
-    load.section,
+    planning_load.section,
     planning.section,
     games.section,
     groups.section,
@@ -45,7 +46,7 @@ TOPICS: tuple[Callable[[Study], Section | None], ...] = (
     anova.section,
     reliability.section,
     participants.section,
-    accounting.section,
+    ledger.section,
 )
 
 
@@ -131,9 +132,9 @@ def analyze(
         data = read_logs(paths, reading, lambda done, total: tell("Reading", done / max(total, 1)))
     tell("Analysing", 0)
     study, sections = prepare(data, options or Options()), []
-    for done, topic in enumerate(TOPICS, start=1):
-        tell("Analysing", done / (len(TOPICS) + 1))
-        if section := topic(study):
+    for done, section_of in enumerate(SECTIONS, start=1):
+        tell("Analysing", done / (len(SECTIONS) + 1))
+        if section := section_of(study):
             sections.append(section)
     return Analysis(study, sections, reading)
 

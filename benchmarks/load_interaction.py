@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 
 from scipy.stats import binomtest
 
+from strooplab.analysis.prepare.trimming import trimmed
 from strooplab.analysis.read import read_logs
-from strooplab.analysis.statistics.contrasts import select
 from strooplab.analysis.statistics.effects import estimate
-from strooplab.analysis.statistics.trimming import trimmed
+from strooplab.analysis.statistics.selection import select
 from strooplab.experiment.design.protocol import Protocol
 from strooplab.experiment.simulation.study import simulate
 

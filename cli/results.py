@@ -39,7 +39,7 @@ def print_summary(analysis: "Analysis") -> None:
 
 
 def print_table(title: str, shown: "pd.DataFrame") -> None:
-    from ..analysis.report.cells import grid
+    from ..analysis.report.tables import grid
 
     cells = grid(shown, _MOST_ROWS)
     rows = [[" ".join(text.split()) for text in row] for row in (cells.headings, *cells.rows)]

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from .contents import Study
 from .events import EVENTS
 from .files import write_json, write_readme, write_table
 from .people import Session
-from .records import SIDECAR_KEY, part
-from .study import Study
+from .session_files import SIDECAR_KEY, part
 from .variables import Variable
 
 BIDS_VERSION = "1.10.0"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .records import Record, part
+from .session_files import Record, part
 from .variables import Variable
 
 COLUMNS = ("onset", "duration", "trial_type", "response_time")

@@ -11,8 +11,8 @@ from pathlib import Path
 from ...stimuli.errors import StrooplabError, suggest
 from ..read import Dataset, ReadOptions, read_logs
 from .bids import write_bids
+from .contents import gather
 from .psychds import write_psychds
-from .study import gather
 
 FORMATS = ("bids", "psychds", "xlsx")
 WORKBOOK = "strooplab.xlsx"

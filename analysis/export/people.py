@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...experiment.logformat.codebook import TABLES
 from ...experiment.logformat.table import SESSION_COLUMNS
-from .records import Record, entries, listed, moment, part
+from .session_files import Record, entries, listed, moment, part
 from .variables import Sheet, Variable, one_line
 
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from .contents import Study
 from .files import write_json, write_readme, write_table
-from .records import SIDECAR_KEY
-from .study import Study
+from .session_files import SIDECAR_KEY
 from .variables import Variable
 
 _LAYOUT = (

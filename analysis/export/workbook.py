@@ -12,7 +12,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
-from .study import Study
+from .contents import Study
 from .variables import Sheet, Variable, one_line
 
 MOST_ROWS = 2**20 - 1  # what a worksheet holds below its header

@@ -10,8 +10,8 @@ import matplotlib as mpl
 from matplotlib.figure import Figure as Canvas
 from matplotlib.layout_engine import TightLayoutEngine
 
-from ..section import Figure
-from .palette import GREY, INK, ORANGE
+from ..figures.palette import GREY, INK, ORANGE
+from ..sections.section import Figure
 
 _STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...stimuli.errors import StrooplabError
-from ..section import Figure, Table
-from .cells import csv_bytes
+from ..sections.section import Figure, Table
+from .tables import csv_bytes
 
 if TYPE_CHECKING:
     from ..pipeline import Analysis, Progress

@@ -9,9 +9,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from .. import wording
-from ..section import Figure, Table
-from ..statistics.contrasts import CONTRASTS
-from .cells import grid
+from ..sections.section import Figure, Table
+from ..statistics.selection import CONTRASTS
+from .tables import grid
 
 if TYPE_CHECKING:
     from ..pipeline import Analysis

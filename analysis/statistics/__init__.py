@@ -1,5 +1,6 @@
 """Statistics as plain functions on a table of trials."""
 
+from ..prepare.trimming import Trimming, ledger, trim
 from .anova import rm_anova
 from .distributions import conditional_accuracy, delta_plot, ez_diffusion
 from .effects import condition_means, effect, effect_by, sensitivity
@@ -7,7 +8,6 @@ from .individuals import Limits, flag_participants, person_effects
 from .inference import NotComputable, group_test, paired_test
 from .power import Variances, participants_needed, pilot_variances, trials_for_power
 from .reliability import retest, split_half, trials_needed
-from .trimming import Trimming, ledger, trim
 
 __all__ = [
     "Limits",

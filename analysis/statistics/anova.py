@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..prepare.trials import Codes, Mask, codes, factor, people
+from ..prepare.trimming import analysed, trimmed
 from .inference import Floats, NotComputable, Result, f_tail
 from .measures import centres, gather
-from .trials import Codes, Mask, codes, factor, people
-from .trimming import analysed, trimmed
 
 _MOST_CELLS = 200
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError
-from .cells import Cells
-from .contrasts import Selection, select, task_conditions
+from ..prepare.grouped import Cells
+from ..prepare.trials import codes, holds, numbers, people
+from ..prepare.trimming import IN_WINDOW
 from .effects import flat
 from .inference import NotComputable, mean_interval
 from .measures import require_errors, with_unit
-from .trials import codes, holds, numbers, people
-from .trimming import IN_WINDOW
+from .selection import Selection, select, task_conditions
 
 QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
 EZ_PARAMETERS = ("drift", "boundary", "non_decision_s")

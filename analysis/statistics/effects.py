@@ -7,12 +7,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from ..prepare.trials import factor, holds
+from ..prepare.trimming import Trimming, disturbed, trim_each, trimmed
 from .anova import anova_table, group_of_each
-from .contrasts import Selection, select, task_conditions
 from .inference import Floats, NotComputable, Result, group_test, holm, mean_interval, paired_test
 from .measures import with_unit
-from .trials import factor, holds
-from .trimming import Trimming, disturbed, trim_each, trimmed
+from .selection import Selection, select, task_conditions
 
 MOST_LEVELS = 30
 _MOST_PAIRED_LEVELS = 6

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError
-from .cells import Cells, ratio
-from .contrasts import Selection, select
+from ..prepare.grouped import Cells, ratio
+from ..prepare.trials import Mask, codes, holds, numbers, people
+from ..prepare.trimming import analysed, trimmed
 from .inference import Floats, NotComputable, t_critical
 from .measures import UNITS, labelled
-from .trials import Mask, codes, holds, numbers, people
-from .trimming import analysed, trimmed
+from .selection import Selection, select
 
 _Z = 1.959964
 # With fewer responses than this in a condition, a low score there may be bad luck.

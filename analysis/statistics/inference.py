@@ -8,12 +8,12 @@ import sys
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special
 
 from ...stimuli.errors import StrooplabError
+from ..prepare.trials import Floats as Floats
 
-Floats = NDArray[np.float64]
 Result = dict[str, Any]
 
 CAUCHY_SCALE = 0.707

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError, suggest
-from .cells import Cells
+from ..prepare.grouped import Cells
+from ..prepare.trials import Codes, codes, holds, numbers, people
 from .inference import Floats, NotComputable, Result
-from .trials import Codes, codes, holds, numbers, people
 
 # Each measure, and the ending that names its unit in the keys of a result.
 UNITS = {"mean": "ms", "median": "ms", "log": "log", "errors": "points"}

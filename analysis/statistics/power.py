@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import special
 
 from ...stimuli.errors import StrooplabError
-from .cells import ratio
-from .contrasts import select
+from ..prepare.grouped import ratio
+from ..prepare.trials import codes
 from .individuals import true_variance
 from .inference import NotComputable
-from .trials import codes
+from .selection import select
 
 _LARGEST = 10_000_000
 

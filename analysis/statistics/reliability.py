@@ -9,13 +9,13 @@ from scipy import special
 from threadpoolctl import ThreadpoolController
 
 from ...stimuli.errors import StrooplabError
-from .cells import Cells, ratio
-from .contrasts import Selection, select
+from ..prepare.grouped import Cells, ratio
+from ..prepare.trials import codes, factor, people
 from .individuals import individual
 from .inference import Floats, NotComputable, Result, varies
 from .measures import UNITS, centres
+from .selection import Selection, select
 from .splits import Singles, half_effects
-from .trials import codes, factor, people
 
 _thread_pools = cache(ThreadpoolController)
 

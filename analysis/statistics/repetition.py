@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .trials import Mask, factor, previous_row
+from ..prepare.trials import Mask, factor, previous_row
 
 _WORD = ("word",)
 _INK = ("ink_colour", "ink", "color", "colour")

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from .cells import Cells
+from ..prepare.grouped import Cells
+from ..prepare.trials import Codes
 from .inference import Floats
-from .trials import Codes
 
 Singles = NDArray[np.float32]
 

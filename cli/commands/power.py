@@ -49,8 +49,8 @@ def power(
     reading: Any = None,
 ) -> None:
     """Work out how many participants and trials a study needs."""
-    from ...analysis import sample_size
-    from ...analysis.statistics.contrasts import CONTRASTS
+    from ...analysis.sections import sample_size
+    from ...analysis.statistics.selection import CONTRASTS
 
     if contrast not in CONTRASTS:
         raise StrooplabError(f'--contrast: no effect "{contrast}". {suggest(contrast, CONTRASTS)}')

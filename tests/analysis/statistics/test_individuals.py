@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from strooplab.analysis import statistics as st
-from strooplab.analysis.statistics.cells import Cells
+from strooplab.analysis.prepare.grouped import Cells
 from strooplab.analysis.statistics.splits import half_effects
 from support.studies import cell, plain_study
 

@@ -1,0 +1,1 @@
+"""What the figures draw, and their marks and colours."""

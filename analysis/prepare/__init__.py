@@ -1,0 +1,1 @@
+"""Trials made ready for the statistics: judged again, given one shape, and trimmed."""

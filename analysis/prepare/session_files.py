@@ -1,0 +1,58 @@
+"""What our session files say about each participant, and about how their sessions went."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import pandas as pd
+
+from ..wording import listed
+
+Record = dict[str, Any]
+
+_TROUBLES: tuple[tuple[Callable[[Record], object], str], ...] = (
+    (lambda s: s.get("completed") is False, "Incomplete sessions, analysed as far as they got"),
+    (
+        lambda s: s.get("keyboard_backend") == "window",
+        "Recorded with coarse key timing, so single times are less exact",
+    ),
+    (
+        lambda s: (s.get("colour_check") or {}).get("passed") is False,
+        "Confused colours in the colour check, and kept in",
+    ),
+    (
+        lambda s: any(p.get("result") != "passed" for p in s.get("practice") or ()),
+        "Did not pass a practice, and kept in",
+    ),
+    (
+        lambda s: any(gap.get("reason") == "resumed" for gap in s.get("gaps") or ()),
+        "Stopped and resumed later",
+    ),
+)
+
+
+def about_people(sessions: list[Record], taken: Collection[str]) -> pd.DataFrame:
+    """Each participant's counterbalance group and first answer to each question.
+
+    A question whose name is `taken` by another column gets `answer_` before it.
+    """
+    found: dict[str, Record] = {}
+    for session in sessions:
+        facts = found.setdefault(str(session.get("participant")), {})
+        answers = (session.get("answers") or {}).items()
+        named = {f"answer_{name}" if name in taken else name: value for name, value in answers}
+        for name, value in ({"counterbalance": session.get("group")} | named).items():
+            if value is not None:
+                facts.setdefault(name, value)
+    return pd.DataFrame(list(found.values()), index=list(found), dtype=object)
+
+
+def troubles(sessions: list[Record]) -> list[str]:
+    """A warning for each kind of trouble, naming the sessions that had it."""
+    warnings = []
+    for applies, text in _TROUBLES:
+        names = [
+            f"{s.get('participant')} (session {s.get('session')})" for s in sessions if applies(s)
+        ]
+        if names:
+            warnings.append(f"{text}: {listed(names)}.")
+    return warnings

@@ -1,0 +1,1 @@
+"""The results, one section to a module: numbers, tables, figures and sentences."""

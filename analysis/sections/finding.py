@@ -1,0 +1,75 @@
+"""The main result in plain words."""
+
+import math
+
+import numpy as np
+
+from .. import wording
+from ..statistics.individuals import individual
+from ..statistics.inference import Result
+from ..statistics.selection import CONTRASTS
+from ..statistics.study import Study
+
+# How each effect reads after "slower" or "faster".
+_COMPARISONS = {
+    "stroop": "to name the ink when the word conflicted with it than when it matched",
+    "reverse_stroop": "to respond to the word when its ink conflicted with it than when it matched",
+    "interference": "to name the ink of a conflicting word than of a neutral one",
+    "facilitation": "to name the ink of a neutral word than of a matching one",
+    "switch_cost": "when the rule switched than when it repeated",
+    "mixing_cost": "when the rule could switch than when it could not",
+}
+
+
+def finding(study: Study, results: dict[str, Result]) -> str:
+    sentence = _main(study, results[study.main])
+    load = results.get("load_interaction", {})
+    if "p" not in load or study.options.measure == "log":
+        return sentence
+    # In a planning study, this is the question that was asked.
+    low, high = (wording.number(bound, 0) for bound in load["ci95_ms"])
+    size, interval = _size(study, load["mean_ms"]), f"95% interval {low} to {high} ms"
+    if load["p"] >= 0.05:
+        return f"{sentence} Holding a plan did not clearly change that ({interval})."
+    change = "added {} ms to" if load["mean_ms"] > 0 else "took {} ms off"
+    return f"{sentence} Holding a plan {change.format(size)} the effect ({interval})."
+
+
+def _main(study: Study, result: Result) -> str:
+    key = study.scale.key
+    mean, bounds = result[f"mean_{key}"], result.get(f"ci95_{key}")
+    kind = "simulated participant" if study.simulated else "participant"
+    who = f"On average, {wording.counted(result['n'], kind)} were"
+    if result["n"] == 1:
+        own = individual(study.effects[study.main], study.options.measure)
+        own = own[own[f"effect_{key}"].notna()]
+        who = f"{kind.capitalize()} {own.index[0]} was"
+        ends = [float(own[f"ci95_{end}_{key}"].iloc[0]) for end in ("low", "high")]
+        bounds = ends if np.isfinite(ends).all() else None
+    comparison = _COMPARISONS.get(study.main, f"({CONTRASTS[study.main].definition})")
+    sentence = f"{who} {_amount(study, mean)} {comparison}"
+    if bounds is None:
+        return f"{sentence}."
+    low, high = bounds
+    if low <= 0 <= high:
+        return (
+            f"{sentence}, which may be chance (95% interval {_amount(study, low)} "
+            f"to {_amount(study, high)})."
+        )
+    near, far = sorted(bounds, key=abs)
+    return f"{sentence} (95% interval {_size(study, near)} to {_size(study, far)}{_unit(study)})."
+
+
+def _amount(study: Study, value: float) -> str:
+    return f"{_size(study, value)}{_unit(study)} {'faster' if value < 0 else 'slower'}"
+
+
+def _size(study: Study, value: float) -> str:
+    if study.options.measure == "log":
+        return wording.number(abs(100 * math.expm1(value)), 1)
+    size = abs(value) * study.scale.factor
+    return wording.number(size, study.scale.digits - (size >= 1))
+
+
+def _unit(study: Study) -> str:
+    return "%" if study.options.measure == "log" else f" {study.scale.unit}"

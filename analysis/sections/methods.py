@@ -1,0 +1,88 @@
+"""The sample and the trimming, in sentences for a methods section."""
+
+import math
+
+import pandas as pd
+
+from .. import wording
+from ..prepare.trials import factor
+from ..prepare.trimming import Trimming, analysed
+from ..statistics.study import Study
+from .provenance import software
+
+_SELST = "procedure with a moving criterion (Van Selst & Jolicoeur, 1994)"
+_SUMMARIES = {"mean": "mean", "median": "median", "log": "mean of the natural logarithms"}
+
+
+def methods(study: Study, counts: pd.DataFrame) -> str:
+    sentences = [
+        f"Data from {wording.counted(len(study.flags), 'participant')} were analysed with "
+        f"strooplab {software()['strooplab']}.",
+        *_exclusions(study),
+    ]
+    if study.data.per_person:
+        logs = " Tests were on their logarithms." if study.options.measure == "log" else ""
+        return " ".join([*sentences, f"Each gave one untrimmed time per condition.{logs}"])
+    total, test = counts["total"], analysed(study.trials)
+    tested, trimming = int(test.sum()), study.options.trimming
+
+    def share(status: str) -> str:
+        percent = 100 * total[status] / tested
+        return "none" if not percent else "< 0.1%" if percent < 0.05 else f"{percent:.1f}%"
+
+    removed = []
+    if total["no response"]:
+        removed.append(f"trials without a response time ({share('no response')})")
+    if trimming.min_ms > 0:
+        removed.append(f"responses under {trimming.min_ms:,g} ms ({share('too fast')})")
+    if math.isfinite(trimming.max_ms):
+        removed.append(f"responses over {trimming.max_ms:,g} ms ({share('too slow')})")
+    if trimming.drop_disturbed:
+        removed.append(f"trials with a technical disturbance ({share('disturbed')})")
+    if trimming.drop_post_error:
+        removed.append(f"trials after an error or a timeout ({share('after an error')})")
+    if total["no verdict"]:
+        removed.append(f"trials without a recorded accuracy ({share('no verdict')})")
+    sentences.append(f"Of {tested:,} test trials, we removed {wording.listed(removed) or 'none'}.")
+    if total["error"]:
+        sentences.append(f"Response time analyses also left out errors ({share('error')}).")
+    if trimming.rule != "none":
+        cells = wording.listed(("participant", "condition", *trimming.within))
+        sentences.append(f"Within each {cells}, {_rule(trimming)} ({share('outlier')}).")
+    if trimming.errors_from == "all":
+        sentences.append("Error rates include timeouts and responses outside the window.")
+    pooled = len(pd.unique(factor(study.trials, "session")[0][test])) > 1
+    sentences.append(
+        f"Each participant's response times in a condition were summarised by the "
+        f"{_SUMMARIES[study.options.measure]}{', with sessions pooled' if pooled else ''}. The "
+        f"main effect was taken from {study.effects[study.main].basis}."
+    )
+    return " ".join(sentences)
+
+
+def _exclusions(study: Study) -> list[str]:
+    if not study.excluded:
+        return ["No participant was excluded."]
+    named = sum(reason == "by request" for reason in study.excluded.values())
+    sentences, limits = [], study.options.limits
+    if named:
+        sentences.append(f"We excluded {wording.counted(named, 'participant')} [give the reason].")
+    if flagged := len(study.excluded) - named:
+        sentences.append(
+            f"We excluded {wording.counted(flagged, 'participant')} for having under "
+            f"{limits.min_accuracy:g}% correct (or under half in a condition), over "
+            f"{limits.max_anticipations:g}% anticipations, over {limits.max_timeouts:g}% missing "
+            f"or slow responses, or under {limits.min_trials} valid trials in a cell."
+        )
+    return sentences
+
+
+def _rule(trimming: Trimming) -> str:
+    if trimming.rule not in ("sd", "mad"):
+        return f"outliers were removed by the {trimming.rule.replace('d-r', 'd r')} {_SELST}"
+    side = "above" if trimming.upper_only else "from"
+    spread = {
+        "sd": f"SD {side} the mean",
+        "mad": f"scaled median absolute deviations {side} the median",
+    }
+    return f"we removed response times more than {trimming.cutoff:g} {spread[trimming.rule]}"

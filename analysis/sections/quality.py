@@ -1,0 +1,100 @@
+"""What a reader should know about the recordings before trusting the numbers."""
+
+import numpy as np
+import pandas as pd
+
+from .. import wording
+from ..prepare.session_files import troubles
+from ..prepare.trials import factor
+from ..prepare.trimming import analysed, disturbed
+from ..statistics.study import Study
+from .section import Section, Table
+
+# The share of test trials outside the window above which the window itself is suspect.
+_MUCH = 0.2
+
+
+def check_quality(study: Study, counts: pd.DataFrame, part: Section) -> None:
+    _rescoring(study, part)
+    _window(study, counts, part)
+    if study.data.native:
+        _sessions(study, part)
+        _disturbances(study, part)
+        _mixtures(study, part)
+
+
+def _rescoring(study: Study, part: Section) -> None:
+    if (found := study.mismatches) is None:
+        return
+    rows = found.index.nunique()
+    part.results["rescoring"] = {"rows": len(study.trials), "mismatches": rows}
+    if not rows:
+        part.body.append("The rules engine scored every card again and agreed with the logs.")
+        return
+    first = found.iloc[0]
+    part.warnings.append(
+        f"Rescoring found a mismatch on {wording.counted(rows, 'trial')}: the log disagrees with "
+        f"the rules engine, first in {first['column']} of participant {first['participant']}, "
+        f"session {first['session']}, trial {first['trial']}. The engine's verdict was used. "
+        "Was the log edited? See tables/rescoring.csv."
+    )
+    shown = found.fillna("").astype(str).rename(columns=str.capitalize)
+    part.body.append(Table("rescoring", "Where the logs and the engine disagree", found, shown))
+
+
+def _window(study: Study, counts: pd.DataFrame, part: Section) -> None:
+    outside = int(counts["total"][["too fast", "too slow"]].sum())
+    if outside > _MUCH * (tested := int(analysed(study.trials).sum())):
+        part.warnings.append(
+            f"{100 * outside / tested:.0f}% of the test trials fall outside the window. Check the "
+            "unit of the times, and --min-rt and --max-rt."
+        )
+
+
+def _sessions(study: Study, part: Section) -> None:
+    sessions = [s for s in study.data.sessions if s.get("participant") not in study.excluded]
+    part.warnings += troubles(sessions)
+    part.results["incomplete_sessions"] = [
+        {key: session.get(key) for key in ("participant", "session")}
+        for session in sessions
+        if session.get("completed") is False
+    ]
+
+
+def _disturbances(study: Study, part: Section) -> None:
+    trials, test = study.trials, analysed(study.trials)
+    if not (upset := disturbed(trials) & test).any():
+        return
+    kinds = {
+        "lost_focus": "the window lost focus",
+        "dropped_frames": "a frame was dropped",
+        "clock_step_ms": "the clock jumped, which is already corrected",
+    }
+    counts = {k: int((disturbed(trials[[k]]) & test).sum()) for k in kinds if k in trials}
+    part.results["disturbed_trials"] = counts
+    what = "; ".join(f"on {count:,} {kinds[key]}" for key, count in counts.items() if count)
+    text = f"{wording.counted(int(upset.sum()), 'test trial')} had a disturbance: {what}."
+    if study.options.trimming.drop_disturbed:
+        part.body.append(f"{text} These were left out.")
+    else:
+        part.warnings.append(f"{text} These were kept in; --drop-disturbed leaves them out.")
+
+
+def _mixtures(study: Study, part: Section) -> None:
+    test = analysed(study.trials)
+
+    def found(column: str) -> list[str]:
+        if column not in study.trials:
+            return []
+        level, labels = factor(study.trials, column)
+        return [labels[index] for index in np.flatnonzero(np.bincount(level[test & (level >= 0)]))]
+
+    if len(sources := found("source")) > 1:
+        part.warnings.append(f"These results pool the sources {wording.listed(sources)}.")
+    if len(protocols := found("protocol")) > 1:
+        part.warnings.append(f"These results pool the protocols {wording.listed(protocols)}.")
+    elif len(versions := found("protocol_hash")) > 1:
+        part.warnings.append(
+            f"The protocol ran with {len(versions)} different sets of settings, which are pooled. "
+            "--by protocol_hash compares them."
+        )

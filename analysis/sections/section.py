@@ -1,0 +1,69 @@
+"""One topic of the results, as plain values that the writers turn into every output."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..statistics.inference import NotComputable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+
+@dataclass(frozen=True)
+class Table:
+    """`data` is saved whole as `tables/NAME.csv`; the page and the terminal print `shown`.
+
+    The columns of `shown` are its headings. Its floats get one decimal, so format any others
+    yourself (see `wording`). Without `shown` the table is only saved. Indexes are dropped.
+    """
+
+    name: str
+    title: str
+    data: pd.DataFrame
+    shown: pd.DataFrame | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`draw` fills an empty matplotlib figure, and is called only if a report is wanted."""
+
+    name: str
+    caption: str
+    draw: Callable[["Canvas"], None]
+    inches: tuple[float, float] = (7.5, 3.3)
+
+
+@dataclass
+class Section:
+    """All text is plain: the writers escape it."""
+
+    title: str
+    # Top-level keys of results.json. numpy values are fine; NaN and None are dropped.
+    results: dict[str, Any] = field(default_factory=dict)
+    # The page, in order. A string is a paragraph.
+    body: list[str | Table | Figure] = field(default_factory=list)
+    terminal: list[str | Table] = field(default_factory=list)
+    # Columns for participants.csv, indexed by participant.
+    participants: pd.DataFrame | None = None
+    # One plain sentence. The first section that has one gives the report its opening.
+    finding: str = ""
+    # Sentences for the two paragraphs to paste.
+    apa_methods: str = ""
+    apa_results: str = ""
+    # What the reader must see before trusting the numbers.
+    warnings: list[str] = field(default_factory=list)
+    # What could not be computed, by its key in results.json, and why.
+    not_computed: dict[str, str] = field(default_factory=dict)
+
+    @contextmanager
+    def attempt(self, key: str) -> Iterator[None]:
+        """If the block raises `NotComputable`, record the reason under `key` and go on."""
+        try:
+            yield
+        except NotComputable as reason:
+            self.not_computed[key] = str(reason)

@@ -1,0 +1,76 @@
+"""Tables that several topics share."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from .. import wording
+from ..statistics.effects import flat
+from ..statistics.inference import Result
+from ..wording import Scale
+from .section import Table
+
+NO_TRIALS = "The table has one row per person, not single trials."
+
+
+def tests_table(
+    name: str,
+    title: str,
+    results: Mapping[str, Result],
+    scale: Scale,
+    note: str = "",
+    heading: str = "Effect",
+) -> Table:
+    """A row for each labelled test. The notes of the tests that could not be made go below it."""
+    data = pd.DataFrame([{heading.lower(): k, **flat(result)} for k, result in results.items()])
+    shown = pd.DataFrame([{heading: k, **_cells(result, scale)} for k, result in results.items()])
+    reasons = dict.fromkeys(result["note"] for result in results.values() if "note" in result)
+    return Table(name, title, data, without_blanks(shown), " ".join([note, *reasons]).strip())
+
+
+def brief(table: Table) -> Table:
+    """A table of tests, narrow enough for a terminal."""
+    assert table.shown is not None
+    wide = ["df", "dz CI", "d CI", "Wilcoxon p", "BF₁₀"]
+    return Table(
+        table.name, table.title, table.data, table.shown.drop(columns=wide, errors="ignore")
+    )
+
+
+def without_blanks(shown: pd.DataFrame) -> pd.DataFrame:
+    shown = shown.fillna(wording.MISSING)
+    return shown.loc[:, (shown != wording.MISSING).any()]
+
+
+def apa_test(result: Result, scale: Scale) -> str:
+    """`74.8 ms, 95% CI [67.6, 81.9], t(106) = 20.68, p < .001, dz = 2.00 [1.67, 2.33], BF₁₀ = 4`"""
+    if "t" not in result:
+        return scale.estimate(result)
+    size = wording.interval(result.get("dz_ci95") or result["d_ci95"], 2)
+    return (
+        f"{scale.estimate(result)}, {wording.t_clause(result)} {size}, "
+        f"BF₁₀ = {wording.bayes_factor(result['log10_bf10'])}"
+    )
+
+
+def in_sentence(title: str) -> str:
+    if title in ("Interference", "Facilitation"):
+        return f"{title.lower()} effect"
+    return title if title.startswith("Stroop") else title[0].lower() + title[1:]
+
+
+def _cells(result: Result, scale: Scale) -> dict[str, str]:
+    size = "d" if "d" in result else "dz"
+    return {
+        "n": f"{result['n']:,}" if "n" in result else wording.MISSING,
+        f"Mean, {scale.unit}": scale.mean(result),
+        "95% CI": scale.interval(result),
+        "t": wording.number(result.get("t"), 2),
+        "df": wording.degrees(result["df"]) if "df" in result else wording.MISSING,
+        "p": wording.p_value(result.get("p")),
+        "Holm p": wording.p_value(result.get("p_holm")),
+        size: wording.number(result.get(size), 2),
+        f"{size} CI": wording.interval(result.get(f"{size}_ci95"), 2),
+        "Wilcoxon p": wording.p_value(result.get("wilcoxon_p")),
+        "BF₁₀": wording.bayes_factor(result.get("log10_bf10")),
+    }

@@ -1,0 +1,49 @@
+"""The choices of an analysis."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...stimuli.errors import StrooplabError, suggest
+from ..prepare.trimming import Trimming
+from .distributions import QUANTILES, check_quantiles
+from .individuals import Limits
+
+_MEASURES = ("mean", "median", "log")
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each field is the option of `strooplab analyze` of the same name, or a group of them."""
+
+    trimming: Trimming = field(default_factory=Trimming)
+    measure: str = "mean"
+    by: tuple[str, ...] = ()
+    participants: Path | None = None
+    exclude: tuple[str, ...] = ()
+    exclude_flagged: bool = False
+    limits: Limits = field(default_factory=Limits)
+    splits: int = 5000
+    seed: int = 0
+    target_reliability: float = 0.8
+    quantiles: tuple[float, ...] = QUANTILES
+    quantile_type: int = 7
+
+    def __post_init__(self) -> None:
+        for name in ("by", "exclude"):
+            given = getattr(self, name)
+            names = [given] if isinstance(given, str) else map(str, given)
+            object.__setattr__(self, name, tuple(dict.fromkeys(names)))
+        if self.measure not in _MEASURES:
+            raise StrooplabError(
+                f'--measure: there is no "{self.measure}". {suggest(self.measure, _MEASURES)}'
+            )
+        if self.measure == "median" and self.trimming.rule == "hybrid":
+            raise StrooplabError(
+                "--trim hybrid is the average of two means, and has no median. "
+                "Choose another rule, or --measure mean."
+            )
+        if not 1 <= self.splits <= 1_000_000 or self.seed < 0:
+            raise StrooplabError("--splits must be from 1 to 1,000,000, and --seed 0 or more.")
+        if not 0 < self.target_reliability < 1:
+            raise StrooplabError("--target-reliability must lie between 0 and 1, such as 0.8.")
+        check_quantiles(self.quantiles, self.quantile_type)

@@ -1,1 +1,0 @@
-"""The sections of the results: each runs its statistics and puts them into words."""
