@@ -1,4 +1,9 @@
-"""Read Stroop data: strooplab's own logs, and what other tools write."""
+"""Read Stroop data: strooplab's own logs, and what other tools write.
+
+The stages, in order: `files` finds the files, `formats` parses them, and `table` holds their
+rows. `own_logs` or `other_logs` (with what `tools` knows of each program) turns rows into
+trials. `intake` runs the first three stages, and `load` runs them all.
+"""
 
 from .dataset import Dataset
 from .load import read_logs

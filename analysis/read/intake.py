@@ -11,14 +11,14 @@ import pyarrow as pa
 
 from ...stimuli.errors import StrooplabError
 from .dataset import Dataset, InputFile
-from .files import Candidate, Skipped, find_files, read_bytes, unpacked
+from .files.finding import Candidate, Skipped, find_files, read_bytes, unpacked
 from .findings import Findings, NotData, Unreadable, listed
 from .formats import read_sheets
 from .formats.pile import Pile
 from .formats.sheet import Sheet
 from .options import ReadOptions
-from .rows import Rows
-from .sessions import session_record
+from .own_logs.session_files import session_record
+from .table.rows import Rows
 
 Progress = Callable[[int, int], None]
 

@@ -8,24 +8,24 @@ import pandas as pd
 import pyarrow as pa
 
 from ...stimuli.errors import StrooplabError
-from .assemble import assemble
-from .condition import has_condition_labels
 from .dataset import EXTERNAL, Dataset
 from .findings import Findings, counted, listed, option
-from .foreign import read_trials
 from .intake import Intake, Progress
-from .kinds import check_is_data
-from .native import Log, as_log
 from .options import ReadOptions, with_mapping
-from .rows import Rows
-from .selection import (
+from .other_logs.assemble import assemble
+from .other_logs.condition import has_condition_labels
+from .other_logs.per_person import condition_columns, read_summary
+from .other_logs.recognise import check_is_data
+from .other_logs.trial_rows import (
     apply_filters,
     check_filters_matched,
     choose_experiments,
     leave_out_practice_files,
 )
-from .study import read_study, sources_in
-from .summary import condition_columns, read_summary
+from .other_logs.trials import read_trials
+from .own_logs.merge import read_study, sources_in
+from .own_logs.tables import Log, as_log
+from .table.rows import Rows
 from .tools import tool_for
 from .tools.base import Tool
 

@@ -10,7 +10,7 @@ from typing import Any
 from ...stimuli.errors import StrooplabError, suggest
 from ...stimuli.textfile import read_toml
 from .findings import shown
-from .vocabulary import truth
+from .table.vocabulary import truth
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError
-from . import vocabulary as v
-from .files import Candidate, read_bytes, unpacked
+from .files.finding import Candidate, read_bytes, unpacked
 from .findings import NotData, shown
 from .formats import read_sheets
 from .formats.pile import Pile
-from .numbers import typed
-from .rows import Rows
+from .table import vocabulary as v
+from .table.numbers import typed
+from .table.rows import Rows
 
 
 def read_participants(path: Path | str, known: Iterable[str] = ()) -> pd.DataFrame:

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from ....stimuli.textfile import decode
-from .. import limits
+from ..files import limits
 from ..findings import NotData, Unreadable
-from ..vocabulary import is_known_word
+from ..table.vocabulary import is_known_word
 from .delimited import read_delimited
 from .frames import read_frames
 from .records import looks_like_json, read_records

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from .. import limits
+from ..files import limits
 from ..findings import NotData, Unreadable
 from .grid import SAMPLE_ROWS, Line, build_sheet, find_header, is_number, usual_names
 from .sheet import CODED, Sheet, Unparsed, unique_names

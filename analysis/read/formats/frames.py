@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .. import limits
+from ..files import limits
 from ..findings import NotData, Unreadable
 from .sheet import Sheet, from_records
 

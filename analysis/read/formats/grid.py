@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from .. import limits
+from ..files import limits
 from ..findings import NotData
-from ..vocabulary import condition, is_usual_name
+from ..table.vocabulary import condition, is_usual_name
 from .sheet import CODED, Sheet, transpose, unique_names
 
 Line = tuple[int, list[str]]  # a line's number and its cells

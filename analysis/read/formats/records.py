@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
+from ..files import limits
 from ..findings import NotData, Unreadable
-from ..vocabulary import is_rt
+from ..table.vocabulary import is_rt
 from .sheet import Sheet, from_records
 
 Record = dict[str, str]

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .. import limits
+from ..files import limits
 
 # Logs repeat a few values, so each column is held as codes into a list of them.
 CODED = pa.dictionary(pa.int32(), pa.string())

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from .. import limits
+from ..files import limits
 from ..findings import NotData, Unreadable
 from .delimited import read_delimited
 from .grid import SAMPLE_ROWS, Line, build_sheet

@@ -1,7 +1,7 @@
 """What each program's files mean. To add one, subclass `Tool` and list it in `TOOLS`."""
 
-from ..rows import Rows
-from ..vocabulary import key
+from ..table.rows import Rows
+from ..table.vocabulary import key
 from .base import Tool
 from .bids import Bids
 from .eprime import EPrime

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .. import vocabulary as v
-from ..cells import Cells, Mask, groups
-from ..rows import NOT_A_TRIAL, Rows
+from ..table import vocabulary as v
+from ..table.rows import NOT_A_TRIAL, Rows
+from ..table.text_column import Cells, Mask, groups
 
 _SCREENS = (
     r"(fix|fixation|fixationcross|feedback|iti|isi|blank|break|pause|welcome|goodbye|debrief"

@@ -2,9 +2,9 @@
 
 import re
 
-from .. import vocabulary as v
-from ..cells import Cells
-from ..rows import Rows
+from ..table import vocabulary as v
+from ..table.rows import Rows
+from ..table.text_column import Cells
 from .base import Tool
 
 

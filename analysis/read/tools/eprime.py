@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .. import vocabulary as v
-from ..rows import NOT_A_TRIAL, Rows
+from ..table import vocabulary as v
+from ..table.rows import NOT_A_TRIAL, Rows
 from .base import ComponentTool
 
 

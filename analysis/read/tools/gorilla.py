@@ -1,9 +1,9 @@
 """Gorilla, from both task builders: a row for each thing that happened on each screen."""
 
-from .. import vocabulary as v
-from ..cells import Mask
-from ..numbers import simple_numbers
-from ..rows import NOT_A_TRIAL, Rows
+from ..table import vocabulary as v
+from ..table.numbers import simple_numbers
+from ..table.rows import NOT_A_TRIAL, Rows
+from ..table.text_column import Mask
 from .base import Tool
 
 

@@ -1,7 +1,7 @@
 """Inquisit: a row for each trial element, with later runs added to the same file."""
 
-from ..cells import Mask
-from ..rows import Rows
+from ..table.rows import Rows
+from ..table.text_column import Mask
 from .base import Tool
 
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from .. import vocabulary as v
-from ..cells import Cells, Mask, changes
-from ..rows import NOT_A_TRIAL, Rows
+from ..table import vocabulary as v
+from ..table.rows import NOT_A_TRIAL, Rows
+from ..table.text_column import Cells, Mask, changes
 from .base import Tool
 
 _TAGS = "trial(id|part|name|tag)|testpart|task|phase|expstage|stage"

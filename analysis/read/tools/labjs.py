@@ -2,9 +2,9 @@
 
 import re
 
-from .. import vocabulary as v
-from ..cells import Mask
-from ..rows import NOT_A_TRIAL, Rows
+from ..table import vocabulary as v
+from ..table.rows import NOT_A_TRIAL, Rows
+from ..table.text_column import Mask
 from .base import Tool
 
 

@@ -1,9 +1,9 @@
 """OpenSesame and OSWeb: every variable is logged in every row, whether or not it is fresh."""
 
-from .. import vocabulary as v
-from ..cells import Cells, changes
-from ..numbers import simple_numbers
-from ..rows import Rows
+from ..table import vocabulary as v
+from ..table.numbers import simple_numbers
+from ..table.rows import Rows
+from ..table.text_column import Cells, changes
 from .base import Tool, other_task
 
 

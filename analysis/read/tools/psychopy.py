@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from .. import vocabulary as v
-from ..cells import Cells, Mask, changes
-from ..rows import Rows
+from ..table import vocabulary as v
+from ..table.rows import Rows
+from ..table.text_column import Cells, Mask, changes
 from .base import ComponentTool
 
 _LOOP_END = re.compile(r"[\W_]*this[\W_]*(trial)?[\W_]*n$", re.I)

@@ -9,7 +9,8 @@ import zipfile
 import openpyxl
 import pytest
 
-from strooplab.analysis.read import limits, read_logs
+from strooplab.analysis.read import read_logs
+from strooplab.analysis.read.files import limits
 from strooplab.stimuli.textfile import decode, read_toml
 from support import exports as x
 from support.exports import found, read, refusal, save, truth

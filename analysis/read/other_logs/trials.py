@@ -3,21 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from . import vocabulary as v
+from ..dataset import CORE_COLUMNS
+from ..findings import NotData, Unreadable, counted, quoted
+from ..options import ReadOptions
+from ..table import vocabulary as v
+from ..table.numbers import simple_numbers, typed
+from ..table.rows import NOT_A_TRIAL, Rows
+from ..table.text_column import Cells, Floats, Ints, Mask
+from ..tools.base import Tool
 from .accuracy import Accuracy, find_accuracy
-from .cells import Cells, Floats, Ints, Mask
-from .colours import UNKNOWN, WordAndInk
 from .condition import Condition, find_condition
-from .dataset import CORE_COLUMNS
-from .findings import NotData, Unreadable, counted, quoted
-from .numbers import simple_numbers, typed
-from .options import ReadOptions
 from .people import People, ask_about_hidden_ids, ask_about_shared_ids, identify
-from .rows import NOT_A_TRIAL, Rows
-from .selection import ask_about_short_first_block, leave_out_practice, note_short_openings, tasks
-from .summary import one_row_per_condition
+from .per_person import one_row_per_condition
 from .times import check_times, find_misses, find_rt, read_times
-from .tools.base import Tool
+from .trial_rows import ask_about_short_first_block, leave_out_practice, note_short_openings, tasks
+from .word_and_ink import UNKNOWN, WordAndInk
 
 
 def read_trials(tool: Tool, everything: Mask, options: ReadOptions) -> pd.DataFrame | None:

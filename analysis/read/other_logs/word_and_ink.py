@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import vocabulary as v
-from .cells import Cells, Ints
-from .findings import quoted
-from .options import ReadOptions
-from .rows import Rows
+from ..findings import quoted
+from ..options import ReadOptions
+from ..table import vocabulary as v
+from ..table.rows import Rows
+from ..table.text_column import Cells, Ints
 
 UNKNOWN = -1
 CONGRUENT, NEUTRAL, INCONGRUENT = range(3)  # places in vocabulary.CONDITIONS

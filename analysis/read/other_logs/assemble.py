@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .cells import Floats, Ints, Mask, by_group, changes, firsts, groups
-from .dataset import CORE_COLUMNS, EXTERNAL
-from .findings import Findings, at_most, counted, listed, quoted, shown
-from .options import ReadOptions
-from .rows import Rows
+from ..dataset import CORE_COLUMNS, EXTERNAL
+from ..findings import Findings, at_most, counted, listed, quoted, shown
+from ..options import ReadOptions
+from ..table.rows import Rows
+from ..table.text_column import Floats, Ints, Mask, by_group, changes, firsts, groups
 
 # So many trials in a row with the same times are not chance.
 _ECHO = 8

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import Cells, Floats, Mask
 from .rows import Rows
+from .text_column import Cells, Floats, Mask
 
 _UNIT = r"\s*(ms|msec|s|sec|secs|sek|seconds)\.?$"
 

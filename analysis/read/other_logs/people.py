@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from . import vocabulary as v
-from .cells import Cells, Ints, Mask, by_group, changes, firsts, groups
-from .findings import either, option, quoted, shown
-from .numbers import simple_numbers
-from .options import ReadOptions
-from .rows import Rows
-from .tools.base import Tool
+from ..findings import either, option, quoted, shown
+from ..options import ReadOptions
+from ..table import vocabulary as v
+from ..table.numbers import simple_numbers
+from ..table.rows import Rows
+from ..table.text_column import Cells, Ints, Mask, by_group, changes, firsts, groups
+from ..tools.base import Tool
 
 BLANK_ID = "(blank)"
 BY_PLACE = ("@file", "@folder", "@run")

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from . import vocabulary as v
-from .cells import Cells, Floats, Ints, Mask, by_group
-from .findings import counted, either, option, quoted
-from .numbers import read_numbers, simple_numbers
-from .options import ReadOptions
-from .rows import Rows
-from .tools.base import Tool
+from ..findings import counted, either, option, quoted
+from ..options import ReadOptions
+from ..table import vocabulary as v
+from ..table.numbers import read_numbers, simple_numbers
+from ..table.rows import Rows
+from ..table.text_column import Cells, Floats, Ints, Mask, by_group
+from ..tools.base import Tool
 
 _VAGUE = "(stroop|answer|key)?(time|zeit|tiempo|temps|tijd|tid)(taken)?(ms|s|sec|seconds)?|ms|msec"
 _HOUR_MS = 3_600_000

@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ...experiment.logformat.table import FORMAT_VERSION
-from ...stimuli.textfile import decode
-from .findings import Findings, NotData, listed, shown
-from .native import newer_format
-from .options import ReadOptions
+from ....experiment.logformat.table import FORMAT_VERSION
+from ....stimuli.textfile import decode
+from ..findings import Findings, NotData, listed, shown
+from ..options import ReadOptions
+from .tables import newer_format
 
 Record = dict[str, Any]
 Who = tuple[str, ...]  # source, protocol, participant and session

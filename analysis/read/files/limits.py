@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .findings import Unreadable
+from ..findings import Unreadable
 
 MAX_BYTES = 1_000_000_000  # on disk, and again when unpacked
 MAX_NESTED_BYTES = 250_000_000  # JSON and E-Prime logs, which take far more memory than a table

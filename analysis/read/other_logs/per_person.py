@@ -5,16 +5,16 @@ import re
 import numpy as np
 import pandas as pd
 
-from . import vocabulary as v
-from .cells import Cells, Floats, Ints, Mask, groups
+from ..dataset import CORE_COLUMNS
+from ..findings import either, option, quoted
+from ..options import ReadOptions, matcher
+from ..table import vocabulary as v
+from ..table.numbers import read_numbers, typed
+from ..table.rows import Rows
+from ..table.text_column import Cells, Floats, Ints, Mask, groups
+from ..tools.base import Tool
 from .condition import Condition
-from .dataset import CORE_COLUMNS
-from .findings import either, option, quoted
-from .numbers import read_numbers, typed
-from .options import ReadOptions, matcher
-from .rows import Rows
 from .times import REWRITTEN, measured_columns
-from .tools.base import Tool
 
 _NOT_TIMES = re.compile(
     r"acc|err|fehler|fout|correct|sd$|std|se$|var|count|num|n$|pct|percent|prop|diff|effect|minus"

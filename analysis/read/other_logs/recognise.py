@@ -1,14 +1,14 @@
 """Telling data from the other tables that lie in a data folder."""
 
-from . import vocabulary as v
-from .colours import word_and_ink
+from ..findings import NotData, Unreadable, option, shown
+from ..options import ReadOptions
+from ..table import vocabulary as v
+from ..table.rows import Rows
+from ..tools.base import Tool
 from .condition import has_condition_labels
-from .findings import NotData, Unreadable, option, shown
-from .options import ReadOptions
-from .rows import Rows
-from .summary import condition_columns
+from .per_person import condition_columns
 from .times import measured_columns
-from .tools.base import Tool
+from .word_and_ink import word_and_ink
 
 
 def check_is_data(tool: Tool, options: ReadOptions, strict: bool) -> None:

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import vocabulary as v
-from .cells import Ints, Mask
-from .colours import (
+from ..findings import either, listed, option, quoted, shown
+from ..options import ReadOptions, matcher
+from ..table import vocabulary as v
+from ..table.rows import Rows
+from ..table.text_column import Ints, Mask
+from .word_and_ink import (
     CONGRUENT,
     INCONGRUENT,
     NEUTRAL,
@@ -15,9 +18,6 @@ from .colours import (
     from_stimulus_names,
     word_and_ink,
 )
-from .findings import either, listed, option, quoted, shown
-from .options import ReadOptions, matcher
-from .rows import Rows
 
 # Names that say what true means; that say so for TRUE but not for 1; and that say nothing.
 _SAYS_WHICH = r"(is)?(in)?([ck]ong|[ck]ongruente?|compatible|conflict)(trial)?|(is|colou?r)?match"

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...experiment.logformat.table import SOURCES
-from ...experiment.logformat.trials import TRIALS
-from ...stimuli.errors import StrooplabError
-from .assemble import codes_of, note_padded_ids
-from .cells import Mask, firsts, groups
-from .dataset import CORE_COLUMNS, Dataset
-from .findings import Findings, at_most, counted, either, listed, option, quoted, shown
-from .native import Log, read_log
-from .numbers import simple_numbers
-from .options import ReadOptions
-from .selection import pick
-from .sessions import Who, sessions_of
+from ....experiment.logformat.table import SOURCES
+from ....experiment.logformat.trials import TRIALS
+from ....stimuli.errors import StrooplabError
+from ..dataset import CORE_COLUMNS, Dataset
+from ..findings import Findings, at_most, counted, either, listed, option, quoted, shown
+from ..options import ReadOptions
+from ..other_logs.assemble import codes_of, note_padded_ids
+from ..other_logs.trial_rows import pick
+from ..table.numbers import simple_numbers
+from ..table.text_column import Mask, firsts, groups
+from .session_files import Who, sessions_of
+from .tables import Log, read_log
 
 _WHO = ("source", "protocol", "participant", "session")
 

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from ...stimuli.errors import StrooplabError
-from . import vocabulary as v
-from .cells import Cells, Mask, changes, firsts, groups
-from .findings import Findings, counted, either, listed, option, quoted, shown
-from .formats.sheet import Sheet
-from .options import ReadOptions, matcher
-from .rows import Rows
-from .tools.base import Tool, other_task
+from ....stimuli.errors import StrooplabError
+from ..findings import Findings, counted, either, listed, option, quoted, shown
+from ..formats.sheet import Sheet
+from ..options import ReadOptions, matcher
+from ..table import vocabulary as v
+from ..table.rows import Rows
+from ..table.text_column import Cells, Mask, changes, firsts, groups
+from ..tools.base import Tool, other_task
 
 _TASK_COLUMNS = "task(type|id|cue)?|rule|cue|instruction|block(type|name|code)?|loop|part|aufgabe"
 _FEWEST_PRACTICE = 4

@@ -11,9 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...stimuli.errors import StrooplabError
+from ....stimuli.errors import StrooplabError
+from ..findings import Findings, Unreadable, listed
 from . import limits
-from .findings import Findings, Unreadable, listed
 
 # Old workbooks are here so that they are refused, and not passed over.
 _DATA = re.compile(r"\.(csv|tsv|tab|txt|dat|iqdat|json|jsonl|ndjson|xls[xm]?|ods)(\.gz)?$", re.I)

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ...stimuli.errors import StrooplabError
-from .cells import Cells, Ints, Mask, changes, firsts
-from .findings import Findings, counted, listed, quoted, shown
-from .formats.pile import Pile
-from .formats.sheet import Sheet
+from ....stimuli.errors import StrooplabError
+from ..findings import Findings, counted, listed, quoted, shown
+from ..formats.pile import Pile
+from ..formats.sheet import Sheet
+from .text_column import Cells, Ints, Mask, changes, firsts
 from .vocabulary import is_missing, key
 
 NOT_A_TRIAL = "not a trial"

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...experiment.logformat.codebook import TABLES
-from ...experiment.logformat.table import FORMAT_VERSION, SESSION_COLUMNS, SOURCES, Column, Table
-from ...experiment.logformat.trials import TRIALS
-from . import vocabulary as v
-from .cells import Cells, Floats, Mask
-from .dataset import CORE_COLUMNS
-from .findings import NotData, Unreadable, quoted
-from .numbers import as_series, read_numbers, simple_numbers, typed
-from .options import ReadOptions
-from .rows import NOT_A_TRIAL, Rows
-from .times import REWRITTEN, check_times
+from ....experiment.logformat.codebook import TABLES
+from ....experiment.logformat.table import FORMAT_VERSION, SESSION_COLUMNS, SOURCES, Column, Table
+from ....experiment.logformat.trials import TRIALS
+from ..dataset import CORE_COLUMNS
+from ..findings import NotData, Unreadable, quoted
+from ..options import ReadOptions
+from ..other_logs.times import REWRITTEN, check_times
+from ..table import vocabulary as v
+from ..table.numbers import as_series, read_numbers, simple_numbers, typed
+from ..table.rows import NOT_A_TRIAL, Rows
+from ..table.text_column import Cells, Floats, Mask
 
 _BLANKS = ("", "n/a", "na", "nan", "null")  # from us, BIDS, R, Python and databases
 _EXPORTED = {"congruency": "trial_type", "rt_ms": "response_time"}

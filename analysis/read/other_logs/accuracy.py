@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import vocabulary as v
-from .cells import Floats, Mask, changes
-from .colours import WordAndInk
-from .findings import either, listed, option, quoted
-from .options import ReadOptions, matcher
-from .rows import Rows
-from .tools.base import Tool
+from ..findings import either, listed, option, quoted
+from ..options import ReadOptions, matcher
+from ..table import vocabulary as v
+from ..table.rows import Rows
+from ..table.text_column import Floats, Mask, changes
+from ..tools.base import Tool
+from .word_and_ink import WordAndInk
 
 WRONG, RIGHT, MISSED = 0, 1, 2
 _VERDICTS = "status|outcome|result|score|feedback|hit|success|ok|right"

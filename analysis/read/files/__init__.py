@@ -1,0 +1,1 @@
+"""Which files to read, their bytes, and how large they may be."""

@@ -1,0 +1,1 @@
+"""Other tools' logs: working out which rows are trials, and what the columns mean."""

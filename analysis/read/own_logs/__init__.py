@@ -1,0 +1,1 @@
+"""strooplab's own logs, whose columns are known."""

@@ -1,0 +1,1 @@
+"""Parsed files as rows and columns of text, with the numbers and words in them."""
