@@ -1,7 +1,8 @@
 """Set strooplab up in ./.venv, then use it.
 
-    python bootstrap.py demo     try the Stroop task
-    python bootstrap.py test     run the tests; further arguments go to pytest
+    python bootstrap.py demo           try the Stroop task
+    python bootstrap.py test           run the tests; further arguments go to pytest
+    python bootstrap.py test --quick   leave out the slow ones
 
 This needs only the standard library, and starts under Pythons too old for strooplab itself.
 """
@@ -196,7 +197,7 @@ def main(arguments: list[str]) -> int:
     testing = arguments[0] == "test"
     prepare_system(testing)
     prepare_venv(testing)
-    module = ["pytest"] if testing else ["strooplab.cli", "demo"]
+    module = ["pytest", "-n", "auto"] if testing else ["strooplab.cli", "demo"]
     status = subprocess.call([str(program("python")), "-m", *module, *arguments[1:]], cwd=ROOT)
     if not testing:
         activate = r".venv\Scripts\activate" if os.name == "nt" else "source .venv/bin/activate"

@@ -8,9 +8,11 @@ from importlib.util import find_spec
 import pytest
 from hypothesis import settings
 
-from support.commands import run_strooplab, stop_warm_pythons
+from support.commands import run_strooplab
 from support.needs import need
 from support.paths import ROOT
+
+pytest_plugins = ["support.leftovers", "support.reach", "support.scheduling"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -20,10 +22,6 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 # The workers fill the cores already, and OpenBLAS's idle threads spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def pytest_sessionfinish():
-    stop_warm_pythons()
 
 
 @pytest.fixture(scope="session")
@@ -48,6 +46,14 @@ def screen():
 
     with VirtualScreen() as virtual:
         yield virtual
+
+
+@pytest.fixture(scope="session")
+def browser_path():
+    """Chromium. Every test in a browser asks for this, which marks it as running in real time."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    need(path and find_spec("playwright"), "the browser tests need Playwright and Chromium")
+    return path
 
 
 @pytest.fixture

@@ -67,7 +67,8 @@ def _forked(words, cwd, env, timeout):
 
 def _start_warm(env):
     return subprocess.Popen(
-        [sys.executable, "-P", TESTS / "support" / "warm.py"],
+        [sys.executable, "-m", "support.warm"],
+        cwd=TESTS,
         env=env,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

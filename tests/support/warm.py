@@ -14,6 +14,8 @@ import sys
 import threading
 from importlib import import_module
 
+from .tracing import noting_calls
+
 LIBRARIES = """
     PIL.ImageDraw PIL.ImageFont filelock fontTools.ttLib jinja2 matplotlib.backends.backend_svg
     matplotlib.figure numpy.random openpyxl pandas psutil pyarrow.compute pyarrow.csv pydantic.main
@@ -43,9 +45,10 @@ def command(arguments, cwd, env, outputs, timeout):
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
-    sys.path.insert(0, cwd)  # As `python -m` does.
+    sys.path[0] = cwd  # As `python -m` does.
     sys.argv[1:] = arguments
-    status = run_main()
+    with noting_calls():
+        status = run_main()
     # This is Python's own ending, without the slow freeing of every module.
     threading._shutdown()
     atexit._run_exitfuncs()

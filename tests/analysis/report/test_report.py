@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 import xml.etree.ElementTree as ET
-from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,6 @@ import pytest
 from strooplab.analysis import Options, analyze
 from strooplab.analysis.read import Dataset
 from strooplab.analysis.statistics import Trimming
-from support.needs import need
 from support.studies import cell, plain_study
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -151,15 +149,14 @@ def test_text_stays_text_in_spreadsheets_and_figures(odd_text):
     assert {"$\\x$ 組", FORMULA} <= labels
 
 
-def test_the_page_works_offline_on_a_phone_and_on_paper(odd_text, tmp_path):
-    need(find_spec("playwright") and shutil.which("chromium"), "needs Playwright and Chromium")
+def test_the_page_works_offline_on_a_phone_and_on_paper(odd_text, tmp_path, browser_path):
     from playwright.sync_api import sync_playwright
 
     folder, results = odd_text
     alone = tmp_path / "report.html"
     shutil.copy(folder / "report.html", alone)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=browser_path)
         page, fetched = browser.new_page(viewport={"width": 375, "height": 700}), []
         page.on("request", lambda request: fetched.append(request.url))
         page.goto(alone.as_uri())

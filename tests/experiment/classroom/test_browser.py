@@ -13,7 +13,6 @@ from strooplab.experiment.classroom.lesson import Lesson
 from strooplab.stimuli.language import load_language
 from support.browser import (
     CHROMEBOOK,
-    CHROMIUM,
     PHONE,
     SIDEWAYS,
     SMALL_PHONE,
@@ -24,12 +23,8 @@ from support.browser import (
     open_projector,
 )
 from support.classroom import Server, answers_to, dealt, rows_of
-from support.needs import need
 
-
-@pytest.fixture(autouse=True)
-def _chromium():
-    need(CHROMIUM, "the browser tests need Chromium")
+pytestmark = pytest.mark.usefixtures("browser_path")
 
 
 def in_browser(scenario, *arguments):
