@@ -39,6 +39,12 @@ _OPTIONS: tuple[tuple[str, Any, str | None, str], ...] = (
     ("drop", _List, "COLUMN=VALUE", "Leave out these rows."),
     ("no_header", bool, None, "The files have no header: columns are numbered from 1."),
     ("decimal", _Text, "point|comma", "The decimal mark, where 1,234 could be read either way."),
+    (
+        "encoding",
+        _Text,
+        "NAME",
+        "The encoding of the files, such as cp1250, if letters look wrong.",
+    ),
 )
 
 

@@ -4,7 +4,6 @@ A font is passed around as text: the path of its file, with `#2` added for the t
 collection.
 """
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -113,13 +112,8 @@ def _faces_in(files: Iterable[Path]) -> list[_Face]:
 
 @cache
 def _installed() -> list[_Face]:
-    home = Path.home()
-    folders = (
-        Path(default_font()).parent,
-        Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts"),
-        home / "AppData/Local/Microsoft/Windows/Fonts",
-        *(Path(root, "Library/Fonts") for root in ("/System", "/", home)),
-        *(Path(root, "share/fonts") for root in ("/usr", "/usr/local", home / ".local")),
-        home / ".fonts",
-    )
-    return _faces_in(path for folder in folders for path in folder.rglob("*"))
+    # Imported here, since it is slow and only a font that is named by its family needs it.
+    from matplotlib.font_manager import findSystemFonts
+
+    bundled = Path(default_font()).parent.iterdir()
+    return _faces_in([*bundled, *map(Path, findSystemFonts())])

@@ -14,8 +14,8 @@ from .dataset import Dataset, InputFile
 from .files.finding import Candidate, Skipped, find_files, read_bytes, unpacked
 from .findings import Findings, NotData, Unreadable, listed
 from .formats import read_sheets
-from .formats.pile import Pile
 from .formats.sheet import Sheet
+from .formats.stack import Stack
 from .options import ReadOptions
 from .own_logs.session_files import session_record
 from .table.rows import Rows
@@ -36,16 +36,17 @@ class Intake:
 
     def batches(self, progress: Progress | None) -> list[Rows]:
         """Every table in the files, with those that have the same columns put together."""
-        alike: dict[object, Pile] = defaultdict(Pile)
+        alike: dict[object, Stack] = defaultdict(Stack)
         done, total = 0, sum(file.size for file in self.files.values())
         for file in self.files.values():
             with self._attempt([str(file.path)], file.named):
                 for sheet in self._sheets(file):
-                    alike[sheet.names, sheet.has_header, sheet.is_json].add(sheet)
+                    names = frozenset(sheet.table.column_names)
+                    alike[names, sheet.has_header, sheet.is_json].add(sheet)
             done += file.size
             if progress:
                 progress(done, total)
-        batches = [Rows(pile) for pile in alike.values()]
+        batches = [Rows(stack) for stack in alike.values()]
         pa.default_memory_pool().release_unused()
         return batches
 
@@ -58,7 +59,7 @@ class Intake:
         if record := session_record(file.path, raw):
             self.records.append(record)
             return []
-        sheets = read_sheets(file.path, raw, self.options.no_header)
+        sheets = read_sheets(file.path, raw, self.options.no_header, self.options.encoding)
         if not any(len(sheet.lines) for sheet in sheets):
             raise NotData("it has no whole row under its header")
         self._originals[digest] = file.path
@@ -104,13 +105,19 @@ class Intake:
     def finish(self, data: Dataset, formats: list[tuple[Rows, str]]) -> Dataset:
         """Give a data set the account of how it was read."""
         files: dict[Path, InputFile] = {}
+        encodings = defaultdict(list)
         for rows, name in formats:
             for sheet in rows.sheets:
+                encodings[sheet.encoding].append(sheet.path.name)
                 before = files[sheet.path].rows if sheet.path in files else 0
                 size = before + len(sheet.lines)
                 files[sheet.path] = InputFile(sheet.path, self._digests[sheet.path], name, size)
         data.files = [files[path] for path in self.files if path in files]
-        data.decisions = list(dict.fromkeys(self.found.decisions))
+        data.decisions = list(dict.fromkeys(self.found.decisions)) + [
+            f"Encoding: {name} ({listed(where, 2)}). If letters look wrong, add --encoding NAME."
+            for name, where in encodings.items()
+            if name
+        ]
         data.notes = list(dict.fromkeys(self.found.notes + self.skipped.notes()))
         data.left_out = {reason: count for reason, count in self.found.left_out.items() if count}
         return data

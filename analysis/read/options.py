@@ -43,6 +43,7 @@ class ReadOptions:
     drop: tuple[str, ...] = ()
     no_header: bool = False
     decimal: str | None = None
+    encoding: str | None = None
 
 
 _CHOICES = {"rt_unit": ("ms", "s"), "decimal": ("point", "comma")}
@@ -97,6 +98,11 @@ def _text(name: str, value: Any, place: str) -> str:
         text = text.lower()
         if text not in _CHOICES[name]:
             raise StrooplabError(f"{place}: {shown(value)} must be {' or '.join(_CHOICES[name])}.")
+    if name == "encoding":
+        try:
+            b"a".decode(text, "replace")
+        except (LookupError, ValueError):
+            raise StrooplabError(f"{place}: must be an encoding, such as cp1252.") from None
     if name in ("keep", "drop") and "=" not in text:
         raise StrooplabError(f"{place}: {shown(value)} must be COLUMN=VALUE, such as task=naming.")
     return text

@@ -7,10 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError
+from ...stimuli.textfile import warn_of_encoding
 from .files.finding import Candidate, read_bytes, unpacked
 from .findings import NotData, shown
 from .formats import read_sheets
-from .formats.pile import Pile
+from .formats.stack import Stack
 from .table import vocabulary as v
 from .table.numbers import typed
 from .table.rows import Rows
@@ -63,9 +64,8 @@ def _rows(path: Path) -> Rows:
         raise StrooplabError(
             f'{path}: {error}. It needs a column "participant" and one for each fact.'
         ) from None
-    pile = Pile()
-    pile.add(sheet)
-    return Rows(pile)
+    warn_of_encoding(path, sheet.encoding)
+    return Rows(Stack(sheet))
 
 
 def _loosely(text: str) -> str:

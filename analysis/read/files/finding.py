@@ -15,8 +15,9 @@ from ....stimuli.errors import StrooplabError
 from ..findings import Findings, Unreadable, listed
 from . import limits
 
-# Old workbooks are here so that they are refused, and not passed over.
-_DATA = re.compile(r"\.(csv|tsv|tab|txt|dat|iqdat|json|jsonl|ndjson|xls[xm]?|ods)(\.gz)?$", re.I)
+_DATA = re.compile(
+    r"\.(csv|tsv|tab|txt|dat|iqdat|jsonl?|ndjson|xls[xm]?|ods|z?sav|dta)(\.gz)?$", re.I
+)
 _OUR_PAGES = ("codebook.md", "readme.md", "thumbs.db", "desktop.ini")
 _OUR_OTHERS = re.compile(r"checks/check_.*\.json|.*_session\.json\.new")
 _OUR_LOG = re.compile(r"sub-.+_ses-\d+_[a-z]+\.csv")
@@ -131,8 +132,7 @@ def _is_our_result(path: Path) -> bool:
 
 
 def read_bytes(file: Candidate) -> bytes:
-    if file.size > limits.MAX_BYTES:
-        raise limits.too_large(file.path, f"is over {limits.megabytes(limits.MAX_BYTES)}")
+    limits.check_size(file.path, file.size)
     if file.path.exists() and not file.path.is_file():
         raise Unreadable(f"{file.path}: not an ordinary file. Save the data in one.")
     try:

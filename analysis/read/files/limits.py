@@ -21,13 +21,14 @@ def too_large(place: Path | str, what: str) -> Unreadable:
     )
 
 
-def megabytes(size: int) -> str:
-    return f"{size // 10**6:,} MB"
+def check_size(path: Path, size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise too_large(path, f"is over {limit // 10**6:,} MB")
 
 
 def check_unpacked(path: Path, size: int, packed: int) -> None:
     if size > MAX_BYTES:
-        raise too_large(path, f"unpacks to over {megabytes(MAX_BYTES)}")
+        raise too_large(path, f"unpacks to over {MAX_BYTES // 10**6:,} MB")
     if size > max(PACKING_FREE_BYTES, MAX_PACKING * packed):
         raise too_large(path, f"unpacks to over {MAX_PACKING} times its size")
 
@@ -45,5 +46,5 @@ def check_lines(path: Path, data: bytes) -> None:
         end = data.rfind(b"\n", start, start + MAX_LINE_BYTES + 1)
         if end < 0:
             line = data.count(b"\n", 0, start) + 1
-            raise too_large(f"{path}, line {line}", f"is over {megabytes(MAX_LINE_BYTES)} long")
+            raise too_large(f"{path}, line {line}", f"is over {MAX_LINE_BYTES // 10**6} MB long")
         start = end + 1

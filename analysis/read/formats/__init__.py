@@ -2,46 +2,62 @@
 
 from pathlib import Path
 
+from ....stimuli.tablefile import XLS, ZIP
 from ....stimuli.textfile import decode
 from ..files import limits
 from ..findings import NotData, Unreadable
-from ..table.vocabulary import is_known_word
 from .delimited import read_delimited
-from .frames import read_frames
-from .records import looks_like_json, read_records
+from .eprime_text import read_eprime_text
+from .json_records import looks_like_json, read_json_records
 from .sheet import Sheet
-from .workbook import read_workbook
+from .workbook import read_spss_or_stata, read_workbook
 
 
-def read_sheets(path: Path, raw: bytes, no_header: bool = False) -> list[Sheet]:
-    """The tables in a file, which is known by its content and not by its name."""
-    if raw.startswith(b"PK\x03\x04"):
+def read_sheets(
+    path: Path, raw: bytes, no_header: bool = False, encoding: str | None = None
+) -> list[Sheet]:
+    """The tables in a file. Its content tells its format, since names often mislead."""
+    if raw.startswith((ZIP, XLS)):
         return read_workbook(path, raw, no_header)
-    data = _as_utf8(path, raw)
+    if raw.startswith((b"$FL2", b"$FL3")) or path.suffix.lower() == ".dta":
+        return [read_spss_or_stata(path, raw, encoding)]
+    data, guessed = _as_utf8(path, raw, encoding)
+    sheet = _read_text(path, data, no_header)
+    sheet.encoding = guessed
+    return [sheet]
+
+
+def _read_text(path: Path, data: bytes, no_header: bool) -> Sheet:
     start = data[:4000].lstrip()
     if not start and not data.strip():
         raise NotData("it is empty")
-    is_frames = start.startswith(b"*** Header Start ***")
-    if is_frames or looks_like_json(start):
-        if len(data) > limits.MAX_NESTED_BYTES:
-            raise limits.too_large(path, f"is over {limits.megabytes(limits.MAX_NESTED_BYTES)}")
-        return [(read_frames if is_frames else read_records)(path, data.decode())]
+    is_eprime = start.startswith(b"*** Header Start ***")
+    if is_eprime or looks_like_json(start):
+        limits.check_size(path, len(data), limits.MAX_NESTED_BYTES)
+        return (read_eprime_text if is_eprime else read_json_records)(path, data.decode())
     if ".json" in path.suffixes:
         raise Unreadable(f"{path}, line 1: not a list of JSON records. Export it again.")
     limits.check_lines(path, data)
-    return [read_delimited(path, data, no_header)]
+    return read_delimited(path, data, no_header)
 
 
-def _as_utf8(path: Path, raw: bytes) -> bytes:
-    if not raw.isascii() or b"\0" in raw or raw.endswith(b"\x1a"):
-        text = decode(raw, is_known_word)
-        if text is None:
-            line = raw.count(b"\n", 0, max(0, raw.find(b"\0"))) + 1
-            raise Unreadable(
-                f"{path}, line {line}: neither text nor an xlsx workbook. Save it as CSV or xlsx, "
-                "or go back to a copy that is whole."
-            )
-        raw = text.encode()
+def _as_utf8(path: Path, raw: bytes, encoding: str | None) -> tuple[bytes, str | None]:
+    """The text as pyarrow takes it, and its encoding if that is not Unicode."""
+    if b"\0" not in (whole := raw.rstrip(b"\0\x1a")):  # A power cut leaves zeros at the end.
+        raw = whole
+    guessed = None
+    try:
+        if not raw.isascii() or b"\0" in raw:
+            text, guessed = decode(raw, encoding)
+            raw = text.rstrip("\0").encode()
+        if b"\0" in raw:
+            raise ValueError("not text")
+    except ValueError:
+        line = raw.count(b"\n", 0, max(0, raw.find(b"\0"))) + 1
+        raise Unreadable(
+            f"{path}, line {line}: neither text nor a workbook. Go back to a copy that is whole, "
+            "save it as CSV or xlsx, or name its encoding with --encoding."
+        ) from None
     if b"\r" in raw:
         raw = raw.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return raw
+    return raw, guessed

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, zip_longest
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,16 +17,10 @@ from ..files import limits
 CODED = pa.dictionary(pa.int32(), pa.string())
 
 
-class Unparsed(NamedTuple):
-    delimiter: str
-    names: tuple[str, ...]
-    rows: bytes
-
-
 @dataclass
 class Sheet:
     path: Path
-    columns: dict[str, pa.ChunkedArray]
+    table: pa.Table  # of CODED columns; None once a Stack has taken it
     lines: NDArray[np.int64]
     line_word: str = "line"
     tab: str = ""  # the worksheet, where a workbook has several
@@ -36,11 +29,7 @@ class Sheet:
     run_starts: list[int] = field(default_factory=list)  # rows at which another run begins
     faults: dict[int, str] = field(default_factory=dict)  # by row
     cut_line: int | None = None  # a half-written last row, which is not among the rows
-    unparsed: Unparsed | None = None  # in place of the columns, until a Pile takes it
-
-    @property
-    def names(self) -> frozenset[str]:
-        return frozenset(self.unparsed.names if self.unparsed else self.columns)
+    encoding: str | None = None  # if it is not Unicode
 
     @property
     def label(self) -> str:
@@ -81,16 +70,17 @@ def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def transpose(rows: list[list[str]], width: int) -> list[pa.Array]:
-    """Rows of at most `width` cells as `width` columns."""
-    return [coded(cells[1:]) for cells in zip_longest([""] * width, *rows, fillvalue="")]
+def unmistakable(number: str) -> str:
+    """1.234 as 1.2340, whose point cannot be taken for a mark between thousands."""
+    return number + "0" if number[-4:-3] == "." and number[-3:].isdigit() else number
 
 
-def from_records(path: Path, records: Sequence[Mapping[str, str]], lines: Sequence[int]) -> Sheet:
-    fields = list(dict.fromkeys(chain.from_iterable(records)))
-    limits.check_shape(path, len(records) * 4, len(fields))  # such cells cost four times as much
-    columns = {
-        name: pa.chunked_array([coded([record.get(source, "") for record in records])])
-        for name, source in zip(unique_names(fields), fields, strict=True)
-    }
-    return Sheet(path, columns, np.array(lines, dtype=np.int64))
+def from_columns(path: Path, columns: Mapping[str, Sequence[str]], line_word: str) -> Sheet:
+    table = pa.table([coded(cells) for cells in columns.values()], unique_names(columns))
+    return Sheet(path, table, np.arange(1, len(table) + 1), line_word)
+
+
+def from_records(path: Path, records: Sequence[Mapping[str, str]], line_word: str) -> Sheet:
+    names = dict.fromkeys(chain.from_iterable(records))
+    limits.check_shape(path, len(records) * 4, len(names))  # Such cells take four times the room.
+    return from_columns(path, {n: [r.get(n, "") for r in records] for n in names}, line_word)

@@ -1,36 +1,36 @@
-"""Excel workbooks: each worksheet is a sheet."""
+"""Workbooks (xlsx, xls, ods), in which each worksheet is a sheet, and SPSS and Stata files."""
 
 import csv
 import io
-import warnings
-import zipfile
-from collections.abc import Iterator
-from itertools import chain, islice
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+from ....stimuli.errors import StrooplabError
+from ....stimuli.tablefile import cell_text, read_worksheets
 from ..files import limits
 from ..findings import NotData, Unreadable
 from .delimited import read_delimited
-from .grid import SAMPLE_ROWS, Line, build_sheet
-from .sheet import Sheet
-
-_MOST_ROWS = 2**20  # Excel's own limit
+from .header import SAMPLE_ROWS, build_sheet
+from .sheet import Sheet, from_columns, unmistakable
 
 
 def read_workbook(path: Path, raw: bytes, no_header: bool) -> list[Sheet]:
     try:
-        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-            limits.check_unpacked(path, sum(part.file_size for part in archive.filelist), len(raw))
-        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-            sheets = list(_sheets(path, raw, no_header))
-    except Unreadable:
-        raise
-    except Exception as error:  # openpyxl lets through whatever zip, zlib and XML raise
-        raise Unreadable(
-            f"{path}: not a whole xlsx workbook ({type(error).__name__}). Open it in a "
-            "spreadsheet program and save it again as xlsx or CSV."
-        ) from None
+        worksheets = read_worksheets(
+            path, raw, lambda size: limits.check_unpacked(path, size, len(raw)), _text
+        )
+    except StrooplabError as error:
+        raise Unreadable(str(error)) from None
+    sheets = []
+    for title, lines in worksheets:
+        with suppress(NotData, csv.Error):
+            if all(len(cells) < 2 for _, cells in lines[:SAMPLE_ROWS]):  # CSV text in column A
+                text = "".join("".join(cells) + "\n" for _, cells in lines)
+                sheet = read_delimited(path, text.replace("\r", "").encode(), no_header)
+            else:
+                sheet = build_sheet(path, lines, no_header, ragged=True)
+            sheet.tab, sheet.line_word = title, "row"
+            sheets.append(sheet)
     if not sheets:
         raise NotData("it holds no table")
     if len(sheets) == 1:
@@ -38,41 +38,21 @@ def read_workbook(path: Path, raw: bytes, no_header: bool) -> list[Sheet]:
     return sheets
 
 
-def _sheets(path: Path, raw: bytes, no_header: bool) -> Iterator[Sheet]:
-    import openpyxl
+def read_spss_or_stata(path: Path, raw: bytes, encoding: str | None) -> Sheet:
+    """A code that has a value label is read as that label."""
+    import pyreadstat
 
-    book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
-    for worksheet in book.worksheets:
-        lines = _lines(path, worksheet)
-        sample = list(islice(lines, SAMPLE_ROWS))
-        try:
-            if all(len(cells) < 2 for _, cells in sample):  # a CSV file that landed in column A
-                text = "".join("".join(cells) + "\n" for _, cells in chain(sample, lines))
-                sheet = read_delimited(path, text.replace("\r", "").encode(), no_header)
-            else:
-                sheet = build_sheet(path, chain(sample, lines), no_header, ragged=True)
-        except (NotData, csv.Error):
-            continue
-        sheet.tab, sheet.line_word = worksheet.title, "row"
-        yield sheet
-
-
-def _lines(path: Path, worksheet: Any) -> Iterator[Line]:
-    worksheet.reset_dimensions()  # the stated size may be wrong, or vast
-    cells = 0
-    for number, row in enumerate(islice(worksheet.values, _MOST_ROWS), 1):
-        cells += len(row)
-        limits.check_shape(path, cells * 4, 1)
-        texts = [_text(value) for value in row]
-        while texts and not texts[-1]:
-            texts.pop()
-        yield number, texts
+    read = pyreadstat.read_sav if raw.startswith(b"$FL") else pyreadstat.read_dta
+    try:
+        _, about = read(io.BytesIO(raw), metadataonly=True, encoding=encoding)
+        limits.check_shape(path, (about.number_rows or 0) * 4, len(about.column_names))
+        values, _ = read(io.BytesIO(raw), output_format="dict", encoding=encoding)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
+        raise Unreadable(f"{path}: cannot be read ({error}). Save it again, or as CSV.") from None
+    labels = {name: about.variable_value_labels.get(name, {}) for name in values}
+    columns = {n: [_text(labels[n].get(v, v)) for v in cells] for n, cells in values.items()}
+    return from_columns(path, columns, "case")
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float):
-        if value.is_integer() and abs(value) < 1e15:
-            return str(int(value))
-        # A fourth decimal leaves no doubt that the point in 1.234 is a decimal point.
-        return repr(value) + "0" * (repr(value)[-4:-3] == "." and "e" not in repr(value))
-    return "" if value is None else str(value)
+    return unmistakable(cell_text(value)) if isinstance(value, float) else cell_text(value)

@@ -23,7 +23,7 @@ def session_record(path: Path, raw: bytes) -> Record | None:
     if not (exported or name.endswith("_session.json")):
         return None
     try:
-        record = json.loads(decode(raw) or "")
+        record = json.loads(raw if raw.isascii() else decode(raw)[0])
     except (ValueError, RecursionError):
         if name.startswith("sub-"):
             raise NotData("a damaged session file. Its trials do not depend on it") from None

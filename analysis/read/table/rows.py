@@ -9,8 +9,8 @@ import numpy as np
 
 from ....stimuli.errors import StrooplabError
 from ..findings import Findings, counted, listed, quoted, shown
-from ..formats.pile import Pile
 from ..formats.sheet import Sheet
+from ..formats.stack import Stack
 from .text_column import Cells, Ints, Mask, changes, firsts
 from .vocabulary import is_missing, key
 
@@ -22,8 +22,8 @@ _MOST_LABELS = 300
 class Rows:
     """Reading files together is quick, and lets a small file borrow the others' evidence."""
 
-    def __init__(self, pile: Pile) -> None:
-        self.sheets = sheets = pile.sheets
+    def __init__(self, stack: Stack) -> None:
+        self.sheets = sheets = stack.sheets
         self.found = Findings()
         sizes = [len(sheet.lines) for sheet in sheets]
         self.starts = np.cumsum([0, *sizes])
@@ -33,7 +33,7 @@ class Rows:
         self.after_header = ~self.live
         self._faults: list[tuple[Mask, Callable[[int], str]]] = []
         self._labels: dict[str, dict[str, int]] = {}
-        chunks = pile.drain()
+        chunks = stack.drain()
         self.columns = {name: Cells.joined(chunks.pop(name)) for name in list(chunks)}
         # A delimiter at the end of each line makes a column with no name and no values.
         for name in [name for name in self.columns if name.isdigit() and sheets[0].has_header]:

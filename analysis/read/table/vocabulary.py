@@ -163,11 +163,6 @@ def colour(text: str) -> str | None:
     return _COLOURS.get(re.sub("^(dark|light)|色$", "", key(text)))
 
 
-def is_known_word(text: str) -> bool:
-    """Whether an accented word was decoded rightly, as far as our word lists can tell."""
-    return text.isalpha() and (key(text) in _COLOURS or key(text) in _TRUE | _FALSE)
-
-
 @lru_cache(maxsize=20_000)
 def condition(text: str, short: bool = False) -> str | None:
     """The one condition that a label names. Abbreviations count only if `short`."""

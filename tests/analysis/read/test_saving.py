@@ -67,6 +67,8 @@ SAVED = {
     "UTF-16 without a mark": lambda: text().encode("utf-16-le"),
     "Windows-1252": lambda: text().encode("cp1252"),
     "Mac Roman": lambda: text(end="\r").encode("mac_roman"),
+    "zeros after a power cut": lambda: text() + "\0" * 4000,
+    "a DOS end mark": lambda: text() + "\x1a",
     "blank lines from Python on Windows": lambda: text(end="\r\r\n"),
     "trailing commas": lambda: text(end=",,\n"),
     "trailing commas in the rows only": lambda: text(end=",\n").replace(",\n", "\n", 1),
@@ -126,7 +128,28 @@ def test_no_break_spaces_around_a_setting_but_not_in_its_text(tmp_path):
 
 
 def test_a_picture_is_not_text():
-    assert decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))) is None
+    with pytest.raises(ValueError, match="not text"):
+        decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
+
+
+def test_a_polish_text_is_read_rightly_and_its_encoding_named(tmp_path, caplog):
+    words = "Wyrażam zgodę na udział w badaniu"
+    path = save(tmp_path, "a.toml", f'text = "{words}"'.encode("cp1250"))
+    assert read_toml(path) == {"text": words}
+    assert "a.toml: read as Windows-1250" in caplog.text
+
+
+def test_the_encoding_of_data_is_named_and_can_be_overruled(tmp_path):
+    path = save(tmp_path, "a.csv", text().encode("cp1252"))
+    assert "Encoding: Windows-1252 (a.csv)" in read(path).decisions[-1]
+    assert "Zoл" in found(
+        read(
+            save(tmp_path, "b.csv", x.table(x.plain_rows("Zoë")).encode("cp1252")),
+            encoding="cp1251",
+        )
+    )
+    assert "--encoding: must be an encoding" in refusal(path, encoding="hex")
+    assert not any("Encoding" in line for line in read(save(tmp_path, "c.csv", text())).decisions)
 
 
 @pytest.mark.parametrize("keep", range(1, 25))

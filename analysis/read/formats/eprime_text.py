@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from ..files import limits
 from ..findings import NotData, Unreadable
 from .sheet import Sheet, from_records
 
-# What every frame has, and an outer frame therefore needs another name for.
+# Every frame has these, so those of an outer frame get its level added to their names.
 _OWN = ("Procedure", "Running")
 _NOT_INHERITED = (".RT", ".ACC", ".RESP", ".CRESP", "Clock.Information", "LevelName")
 
@@ -19,12 +21,12 @@ class _Frame:
     cells: dict[str, str] = field(default_factory=dict)
 
 
-def read_frames(path: Path, text: str) -> Sheet:
+def read_eprime_text(path: Path, text: str) -> Sheet:
     """A row for each frame, with the values of the header and of the frames around it."""
     frames, cut_line = _frames(path, text)
     if all(frame.level == 0 for frame in frames):
         raise NotData("it has a header and no trials")
-    # Backwards, each frame comes before those inside it.
+    # A frame is written after the frames inside it, so go through them backwards.
     around: list[_Frame] = []
     for frame in reversed(frames):
         around = [outer for outer in around if 0 < outer.level < frame.level]
@@ -40,7 +42,8 @@ def read_frames(path: Path, text: str) -> Sheet:
         else:
             records.append(header | frame.cells)
             lines.append(frame.line)
-    sheet = from_records(path, records, lines)
+    sheet = from_records(path, records, "line")
+    sheet.lines = np.array(lines)
     sheet.cut_line, sheet.run_starts = cut_line, [at for at in starts if 0 < at < len(lines)]
     return sheet
 

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from ....stimuli.tablefile import Line
 from ..files import limits
 from ..findings import NotData
 from ..table.vocabulary import condition, is_usual_name
-from .sheet import CODED, Sheet, transpose, unique_names
-
-Line = tuple[int, list[str]]  # a line's number and its cells
+from .sheet import Sheet, coded, unique_names
 
 SAMPLE_ROWS = 60
 _CHUNK_ROWS = 20_000
@@ -44,7 +43,7 @@ def find_header(rows: list[list[str]]) -> int | None:
     if not any(merits):
         return None
     best = merits.index(max(merits))
-    # Under real data, a row of text is a remark or a second table.
+    # A row of text below rows of numbers is a remark, or heads a second table.
     width = len(rows[best])
     above = sum(len(row) >= width and sum(map(is_number, row)) > 1 for row in rows[:best])
     if above > 2:
@@ -73,33 +72,30 @@ def build_sheet(path: Path, lines: Iterable[Line], no_header: bool, ragged: bool
 
 
 def _fill(path: Path, header: list[str], lines: Iterator[Line], ragged: bool) -> Sheet:
-    width = len(header)
+    width, names = len(header), unique_names(header)
     named = max((i for i, cell in enumerate(header, 1) if cell.strip()), default=width)
-    chunks, numbers = [], list[int]()
+    chunks, numbers = [pa.table([coded([])] * width, names)], list[int]()
     short, long = {}, {}
-    pads = False
+    writes_empty_ends = False
     while batch := list(islice(lines, _CHUNK_ROWS)):
         limits.check_shape(path, len(numbers) + len(batch), width)
         for row, (_, cells) in enumerate(batch, len(numbers)):
             if len(cells) < named:
-                if len(cells) > 1 or cells[0].strip()[:1].isdigit():  # else a remark
+                if len(cells) > 1 or cells[0].strip()[:1].isdigit():  # A lone text is a remark.
                     short[row] = len(cells)
             elif len(cells) > width and "".join(cells[named:]).strip():
                 long[row] = len(cells)
             else:
-                pads = pads or not cells[named - 1]
+                writes_empty_ends = writes_empty_ends or not cells[named - 1]
             del cells[width:]
         numbers += [number for number, _ in batch]
-        chunks.append(transpose([cells for _, cells in batch], width))
+        columns = zip_longest(names, *(cells for _, cells in batch), fillvalue="")
+        chunks.append(pa.table([coded(cells[1:]) for cells in columns], names))
     # Some programs never write a row's empty last cells. Then a short row is no fault.
-    if ragged or (len(short) > 2 and not pads):
+    if ragged or (len(short) > 2 and not writes_empty_ends):
         short = {}
-    columns = {
-        name: pa.chunked_array([chunk[i] for chunk in chunks], CODED)
-        for i, name in enumerate(unique_names(header))
-    }
     faults = {
         row: f"the row has {cells} cells where {named} are expected"
         for row, cells in (short | ({} if ragged else long)).items()
     }
-    return Sheet(path, columns, np.array(numbers, dtype=np.int64), faults=faults)
+    return Sheet(path, pa.concat_tables(chunks), np.array(numbers, dtype=np.int64), faults=faults)

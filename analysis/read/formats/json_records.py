@@ -11,11 +11,10 @@ import numpy as np
 from ..files import limits
 from ..findings import NotData, Unreadable
 from ..table.vocabulary import is_rt
-from .sheet import Sheet, from_records
+from .sheet import Sheet, from_records, unmistakable
 
 Record = dict[str, str]
 
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _GAP = re.compile(r"[\s,\x1e]*")
 
 
@@ -23,37 +22,27 @@ def looks_like_json(start: bytes) -> bool:
     return bool(re.match(rb'\{\s*["}]|\[\s*[\[\]{]', start))
 
 
-def read_records(path: Path, text: str) -> Sheet:
-    _check_depth(path, text)
-    documents, cut_line = _documents(path, text)
-    lines = [line for line, _ in documents]
-    values = [value for _, value in documents]
-    runs = [run for run in _runs(values, {}) if run]
+def read_json_records(path: Path, text: str) -> Sheet:
+    try:
+        documents, cut_line = _documents(path, text)
+        runs = [run for run in _runs([value for _, value in documents], {}) if run]
+    except RecursionError:
+        raise limits.too_large(path, f"is nested over {limits.MAX_DEPTH} levels deep") from None
     records = [record for run in runs for record in run]
     if len(records) < 2:
         raise NotData("it holds no list of records")
-    by_line = len(records) == len(lines)
-    sheet = from_records(path, records, lines if by_line else range(1, len(records) + 1))
-    sheet.line_word = "line" if by_line else "record"
+    sheet = from_records(path, records, "record")
+    if len(records) == len(documents):
+        sheet.lines, sheet.line_word = np.array([line for line, _ in documents]), "line"
     sheet.is_json, sheet.cut_line = True, cut_line
     sheet.run_starts = np.cumsum([len(run) for run in runs[:-1]]).tolist()
     return sheet
 
 
-def _check_depth(path: Path, text: str) -> None:
-    marks = np.frombuffer(_STRING.sub("", text).encode(), dtype=np.uint8)
-    brackets = marks[np.isin(marks, list(b"[]{}"))]
-    depth = np.cumsum(
-        np.where(np.isin(brackets, list(b"[{")), 1, -1).astype(np.int8), dtype=np.int32
-    )
-    if depth.max(initial=0) > limits.MAX_DEPTH:
-        raise limits.too_large(path, f"is nested over {limits.MAX_DEPTH} levels deep")
-
-
 def _documents(path: Path, text: str) -> tuple[list[tuple[int, Any]], int | None]:
     """Each JSON value in the file with its line, and the line of a half-written last one."""
     decoder = json.JSONDecoder(
-        parse_int=str, parse_float=_decimal, parse_constant=str, strict=False
+        parse_int=str, parse_float=unmistakable, parse_constant=str, strict=False
     )
     documents: list[tuple[int, Any]] = []
     start = end = 0
@@ -76,11 +65,6 @@ def _documents(path: Path, text: str) -> tuple[list[tuple[int, Any]], int | None
         documents.append((line, value))
 
 
-def _decimal(text: str) -> str:
-    """A fourth decimal leaves no doubt that the point in 1.234 is a decimal point."""
-    return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
-
-
 def _runs(value: Any, shared: Record) -> Iterator[list[Record]]:
     """The lists of records in `value`. Each record gets the plain values that stand around it."""
     if isinstance(value, dict):
@@ -101,7 +85,7 @@ def _runs(value: Any, shared: Record) -> Iterator[list[Record]]:
             else:
                 yield from _runs(item, shared)
         if any(map(_holds_trials, value)) and not any(map(_is_trial, value)):
-            return  # what stands between runs is about them, and is no run itself
+            return  # Records that stand between runs describe them, and are not trials.
         yield loose
 
 

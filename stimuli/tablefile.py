@@ -1,0 +1,167 @@
+"""The rows of a CSV file or a workbook as text cells, each with its row number."""
+
+import csv
+import io
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from .errors import StrooplabError
+from .textfile import check_small, read_small_file, read_text
+
+Line = tuple[int, list[str]]  # a row's number, from 1, and its cells
+
+# Commas come last, since they may be decimal marks.
+DELIMITERS = "\t;|,"
+ZIP, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how such files begin; xlsx and ods are zip files
+MAX_WORKSHEET_CELLS = 50_000_000
+
+_MAX_WORKSHEET_ROWS = 2**20  # Excel's own limit
+
+
+class OpenQuote(StrooplabError):
+    """A quoted cell that never ends. `is_last` says that it is on the file's last line."""
+
+    def __init__(self, path: Path, line: int, is_last: bool) -> None:
+        super().__init__(
+            f"{path}, line {line}: a quotation mark is not closed where its cell ends. Mend it in "
+            "a text editor."
+        )
+        self.line, self.is_last = line, is_last
+
+
+def read_table(path: Path, column: str) -> list[Line]:
+    """A lab's own table: the first row with a cell that says `column`, and the rows below it.
+
+    Cells are stripped, blank rows are left out, and no row is shorter than the header.
+
+    >>> _ = Path("words.csv").write_text("My list\\nWord;count\\n\\nbeer; 2\\nboat\\n")
+    >>> read_table(Path("words.csv"), "word")
+    [(2, ['Word', 'count']), (4, ['beer', '2']), (5, ['boat', ''])]
+    """
+    for lines in _readings(path, column):
+        rows = [(number, _trimmed(cell.strip() for cell in cells)) for number, cells in lines]
+        for at, (_, header) in enumerate(rows):
+            if _has_cell(header, column):
+                return [(n, row + [""] * (len(header) - len(row))) for n, row in rows[at:] if row]
+    raise StrooplabError(f'{path}: no column is headed "{column}". Name the columns in a top row.')
+
+
+def _readings(path: Path, column: str) -> Iterator[Iterable[Line]]:
+    """Each worksheet, or the text split at whichever delimiter makes `column` a cell."""
+    raw = read_small_file(path)
+    if raw.startswith((ZIP, XLS)):
+        yield from (lines for _, lines in read_worksheets(path, raw, partial(check_small, path)))
+        return
+    lines = read_text(path).split("\n")
+    for line in lines:
+        with suppress(csv.Error):
+            # Of equals the comma wins, as a table of one column has no other delimiter.
+            rows = {d: next(csv.reader([line], delimiter=d)) for d in reversed(DELIMITERS)}
+            if fits := [d for d, cells in rows.items() if _has_cell(cells, column)]:
+                yield split_lines(path, lines, max(fits, key=lambda d: len(rows[d])))
+
+
+def _has_cell(cells: list[str], name: str) -> bool:
+    return name.casefold() in (cell.strip(' "\xa0').casefold() for cell in cells)
+
+
+def _trimmed(cells: Iterable[str]) -> list[str]:
+    row = list(cells)
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def split_lines(
+    path: Path, lines: Iterable[str], delimiter: str, quoted: bool = True
+) -> Iterator[Line]:
+    """The rows of delimited text, each numbered by the line on which it starts."""
+    if delimiter == " ":
+        lines = (" ".join(line.split()) for line in lines)
+    else:  # A space after a closing quote is harmless, but a strict reader refuses it.
+        lines = (t.replace(f'" {delimiter}', f'"{delimiter}').rstrip(" \n") + "\n" for t in lines)
+    reader = csv.reader(
+        lines,
+        delimiter=delimiter,
+        skipinitialspace=True,
+        strict=True,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    )
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        is_last = "end of data" in str(error) and reader.line_num <= number
+        raise OpenQuote(path, number, is_last) from None
+
+
+def cell_text(value: object) -> str:
+    """A cell's value as text, in which a whole number has no decimals."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def read_worksheets(
+    path: Path,
+    raw: bytes,
+    check_size: Callable[[int], None],
+    text: Callable[[object], str] = cell_text,
+) -> list[tuple[str, list[Line]]]:
+    """The title and rows of each sheet of an xlsx, xls or ods file. Rows end at their last cell.
+
+    `check_size` is given the unpacked size first, and raises if that is too large.
+    """
+    try:
+        parts = zipfile.ZipFile(io.BytesIO(raw)).filelist if raw.startswith(ZIP) else []
+        check_size(sum(part.file_size for part in parts))
+        is_xlsx = any(part.filename == "[Content_Types].xml" for part in parts)
+        with warnings.catch_warnings(action="ignore"):  # They are about styles.
+            sheets = _xlsx_sheets(raw) if is_xlsx else _other_sheets(raw)
+            return [(title, list(_as_text(path, rows, text))) for title, rows in sheets]
+    except StrooplabError:
+        raise
+    except Exception as error:  # The readers let through whatever zip, zlib and XML raise.
+        raise StrooplabError(
+            f"{path}: not a whole workbook ({type(error).__name__}), or it has a password. Open "
+            "it in a spreadsheet program and save it again as xlsx or CSV."
+        ) from None
+
+
+_Sheets = Iterator[tuple[str, Iterable[Iterable[object]]]]
+
+
+def _xlsx_sheets(raw: bytes) -> _Sheets:
+    """Calamine reads xlsx too, but it would turn a cell such as #VALUE! into an empty one."""
+    import openpyxl
+
+    for sheet in openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True).worksheets:
+        sheet.reset_dimensions()  # The size that the file states may be wrong.
+        yield sheet.title, sheet.values
+
+
+def _other_sheets(raw: bytes) -> _Sheets:
+    from python_calamine import load_workbook
+
+    book = load_workbook(io.BytesIO(raw))
+    for title in book.sheet_names:
+        sheet = book.get_sheet_by_name(title)
+        yield title, sheet.iter_rows() if sheet.end else ()
+
+
+def _as_text(
+    path: Path, rows: Iterable[Iterable[object]], text: Callable[[object], str]
+) -> Iterator[Line]:
+    cells = 0
+    for number, row in enumerate(islice(rows, _MAX_WORKSHEET_ROWS), 1):
+        texts = list(map(text, row))
+        if (cells := cells + len(texts)) > MAX_WORKSHEET_CELLS:
+            raise StrooplabError(f"{path}: has over {MAX_WORKSHEET_CELLS:,} cells. Split it.")
+        yield number, _trimmed(texts)
