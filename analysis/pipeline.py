@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from . import defaults
 from .read import Dataset, ReadOptions, read_logs
 from .sections import (
     anova,
@@ -97,7 +98,7 @@ class Analysis:
 
     def write(
         self,
-        out: Path | str = "results",
+        out: Path | str = defaults.RESULTS_FOLDER,
         *,
         report: bool = True,
         pdf_figures: bool = False,

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...stimuli.errors import StrooplabError, suggest
+from .. import defaults
 from . import outliers
 from .grouped import Cells
 from .trials import (
@@ -55,15 +56,15 @@ class Trimming:
     or `all` to count timeouts and responses outside the window in error rates too.
     """
 
-    min_ms: float = 200
-    max_ms: float = 3000
-    rule: str = "none"
+    min_ms: float = defaults.MIN_RT_MS
+    max_ms: float = defaults.MAX_RT_MS
+    rule: str = defaults.TRIM_RULE
     criterion: float | None = None
     upper_only: bool = False
     within: tuple[str, ...] = ()
     drop_post_error: bool = False
     drop_disturbed: bool = False
-    errors_from: str = "window"
+    errors_from: str = defaults.ERRORS_FROM
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_ms < self.max_ms:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from .. import defaults
 from ..prepare.trials import Codes, Mask, codes, factor, people
 from ..prepare.trimming import analysed, trimmed
 from .inference import Floats, NotComputable, Result, f_tail
@@ -19,7 +20,7 @@ _MOST_CELLS = 200
 def rm_anova(
     trials: pd.DataFrame,
     factors: Sequence[str] = ("congruency",),
-    measure: str = "mean",
+    measure: str = defaults.MEASURE,
     rows: Mask | None = None,
 ) -> pd.DataFrame:
     """An ANOVA on each participant's cells, with a row for each term.

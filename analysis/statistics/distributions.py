@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError
+from .. import defaults
 from ..prepare.grouped import Cells
 from ..prepare.trials import codes, holds, numbers, people
 from ..prepare.trimming import IN_WINDOW
@@ -14,7 +15,6 @@ from .inference import NotComputable, mean_interval
 from .measures import require_errors, with_unit
 from .selection import Selection, select, task_conditions
 
-QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
 EZ_PARAMETERS = ("drift", "boundary", "non_decision_s")
 _EZ_SCALE = 0.1
 
@@ -22,8 +22,8 @@ _EZ_SCALE = 0.1
 def delta_plot(
     trials: pd.DataFrame,
     name: str = "stroop",
-    quantiles: Sequence[float] = QUANTILES,
-    quantile_type: int = 7,
+    quantiles: Sequence[float] = defaults.QUANTILES,
+    quantile_type: int = defaults.QUANTILE_TYPE,
 ) -> pd.DataFrame:
     """A two-cell effect at each quantile of RT, averaged over those who have both cells.
 

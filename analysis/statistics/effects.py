@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from .. import defaults
 from ..prepare.trials import factor, holds
 from ..prepare.trimming import Trimming, disturbed, trim_each, trimmed
 from .anova import anova_table, group_of_each
@@ -31,7 +32,7 @@ _RULES = {
 }
 
 
-def effect(trials: pd.DataFrame, name: str = "stroop", measure: str = "mean") -> Result:
+def effect(trials: pd.DataFrame, name: str = "stroop", measure: str = defaults.MEASURE) -> Result:
     """One effect, from one score per participant, with the keys of `paired_test`.
 
     `measure` is `mean`, `median`, `log` or `errors`. Keys end in their unit: `mean_ms`,
@@ -57,7 +58,9 @@ def estimate(selection: Selection, measure: str) -> Result:
     }
 
 
-def condition_means(trials: pd.DataFrame, task: str = "ink", measure: str = "mean") -> pd.DataFrame:
+def condition_means(
+    trials: pd.DataFrame, task: str = "ink", measure: str = defaults.MEASURE
+) -> pd.DataFrame:
     """The mean, SD and 95% interval over participants of each condition of a task.
 
     Each condition has everyone with trials in it. Under `log` these are of geometric means.
@@ -79,7 +82,7 @@ def describe(selection: Selection, measure: str) -> pd.DataFrame:
 
 
 def effect_by(
-    trials: pd.DataFrame, column: str, name: str = "stroop", measure: str = "mean"
+    trials: pd.DataFrame, column: str, name: str = "stroop", measure: str = defaults.MEASURE
 ) -> Result:
     """An effect at each level of a column, and the tests of whether the levels differ.
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError
+from .. import defaults
 from ..prepare.grouped import Cells, ratio
 from ..prepare.trials import Mask, codes, holds, numbers, people
 from ..prepare.trimming import analysed, trimmed
@@ -22,10 +23,10 @@ _JUDGED_FROM = 8
 class Limits:
     """Where a participant becomes doubtful: three percentages, and valid trials in a cell."""
 
-    min_accuracy: float = 60
-    max_anticipations: float = 10
-    max_timeouts: float = 10
-    min_trials: int = 10
+    min_accuracy: float = defaults.MIN_ACCURACY_PERCENT
+    max_anticipations: float = defaults.MAX_ANTICIPATIONS_PERCENT
+    max_timeouts: float = defaults.MAX_TIMEOUTS_PERCENT
+    min_trials: int = defaults.MIN_TRIALS
 
     def __post_init__(self) -> None:
         for name in ("min_accuracy", "max_anticipations", "max_timeouts"):
@@ -40,7 +41,7 @@ class Limits:
 
 
 def person_effects(
-    trials: pd.DataFrame, name: str = "stroop", measure: str = "mean"
+    trials: pd.DataFrame, name: str = "stroop", measure: str = defaults.MEASURE
 ) -> pd.DataFrame:
     """Each participant's effect, with a standard error and 95% interval from their own trials.
 

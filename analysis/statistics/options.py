@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...stimuli.errors import StrooplabError, suggest
+from .. import defaults
 from ..prepare.trimming import Trimming
-from .distributions import QUANTILES, check_quantiles
+from .distributions import check_quantiles
 from .individuals import Limits
 
 _MEASURES = ("mean", "median", "log")
@@ -16,17 +17,17 @@ class Options:
     """Each field is the option of `strooplab analyze` of the same name, or a group of them."""
 
     trimming: Trimming = field(default_factory=Trimming)
-    measure: str = "mean"
+    measure: str = defaults.MEASURE
     by: tuple[str, ...] = ()
     participants: Path | None = None
     exclude: tuple[str, ...] = ()
     exclude_flagged: bool = False
     limits: Limits = field(default_factory=Limits)
-    splits: int = 5000
-    seed: int = 0
-    target_reliability: float = 0.8
-    quantiles: tuple[float, ...] = QUANTILES
-    quantile_type: int = 7
+    splits: int = defaults.SPLITS
+    seed: int = defaults.SPLIT_SEED
+    target_reliability: float = defaults.TARGET_RELIABILITY
+    quantiles: tuple[float, ...] = defaults.QUANTILES
+    quantile_type: int = defaults.QUANTILE_TYPE
 
     def __post_init__(self) -> None:
         for name in ("by", "exclude"):

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from ...stimuli.errors import StrooplabError
+from .. import defaults
 from ..prepare.grouped import ratio
 from ..prepare.trials import codes
 from .individuals import true_variance
@@ -63,7 +64,7 @@ def pilot_variances(trials: pd.DataFrame, name: str = "stroop") -> Variances:
     )
 
 
-def t_test_power(dz: float, participants: int, alpha: float = 0.05) -> float:
+def t_test_power(dz: float, participants: int, alpha: float = defaults.ALPHA) -> float:
     """The chance that a two-sided paired t test finds an effect of size `dz`."""
     df, shift = participants - 1, abs(dz) * math.sqrt(participants)
     critical = float(special.stdtrit(df, 1 - alpha / 2))
@@ -73,7 +74,11 @@ def t_test_power(dz: float, participants: int, alpha: float = 0.05) -> float:
 
 
 def participants_needed(
-    effect_ms: float, variances: Variances, trials: float, power: float = 0.8, alpha: float = 0.05
+    effect_ms: float,
+    variances: Variances,
+    trials: float,
+    power: float = defaults.POWER,
+    alpha: float = defaults.ALPHA,
 ) -> int:
     """The fewest participants, each shown `trials` trials a cell, that reach `power`."""
     check_goal(effect_ms, power, alpha)
@@ -88,8 +93,8 @@ def trials_for_power(
     effect_ms: float,
     variances: Variances,
     participants: int,
-    power: float = 0.8,
-    alpha: float = 0.05,
+    power: float = defaults.POWER,
+    alpha: float = defaults.ALPHA,
 ) -> int:
     """The fewest trials a cell with which this many participants reach `power`."""
     check_goal(effect_ms, power, alpha)

@@ -9,6 +9,7 @@ from scipy import special
 from threadpoolctl import ThreadpoolController
 
 from ...stimuli.errors import StrooplabError
+from .. import defaults
 from ..prepare.grouped import Cells, ratio
 from ..prepare.trials import codes, factor, people
 from .individuals import individual
@@ -23,9 +24,9 @@ _thread_pools = cache(ThreadpoolController)
 def split_half(
     trials: pd.DataFrame,
     name: str = "stroop",
-    measure: str = "mean",
-    splits: int = 5000,
-    seed: int = 0,
+    measure: str = defaults.MEASURE,
+    splits: int = defaults.SPLITS,
+    seed: int = defaults.SPLIT_SEED,
 ) -> Result:
     """Permutation split-half reliability, with each participant's cells halved at random.
 
@@ -70,7 +71,9 @@ def permuted_halves(selection: Selection, measure: str, splits: int, seed: int) 
     return result
 
 
-def trials_needed(reliability: float, trials: float, target: float = 0.8) -> int:
+def trials_needed(
+    reliability: float, trials: float, target: float = defaults.TARGET_RELIABILITY
+) -> int:
     """The trials that would bring `reliability`, measured on `trials`, to `target`.
 
     This is Spearman and Brown's prophecy. It assumes that added trials are like the others.
@@ -89,7 +92,7 @@ def trials_per_cell(selection: Selection) -> float:
     return float(count[count > 0].mean()) / len(selection.weights)
 
 
-def retest(trials: pd.DataFrame, name: str = "stroop", measure: str = "mean") -> Result:
+def retest(trials: pd.DataFrame, name: str = "stroop", measure: str = defaults.MEASURE) -> Result:
     """Test-retest reliability over the two sessions that most participants have.
 
     `icc21` is Shrout and Fleiss's ICC(2,1), absolute agreement, with its 95% interval; `icc31`
