@@ -1,1 +1,1 @@
-"""The `strooplab` command."""
+"""The commands: `actions` does the work, and `terminal` is the `strooplab` command over it."""

@@ -2,12 +2,13 @@
 
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from ..stimuli.errors import StrooplabError
-from .commands import (
+from .terminal import (
     analyze,
     cards,
     check,
@@ -21,7 +22,7 @@ from .commands import (
     puzzles,
     run,
     simulate,
-    study,
+    status,
 )
 
 app = typer.Typer(
@@ -52,11 +53,23 @@ def _options(
     pass
 
 
+def _group(name: str, text: str, *commands: Callable[..., None]) -> None:
+    group = typer.Typer(help=text, no_args_is_help=True, rich_markup_mode=None)
+    for command in commands:
+        group.command()(command)
+    app.add_typer(group, name=name)
+
+
 # In the order of --help: teaching, the lab, the results, and preparing a study.
-for module in (demo, classroom, cards, play, check, run, study, analyze, export, power):
-    module.register(app)
-for module in (simulate, protocol, puzzles, language):
-    module.register(app)
+for _command in (
+    *(demo.demo, classroom.classroom, cards.cards, play.play),
+    *(check.check, run.run, status.status, status.note, status.withdraw),
+    *(analyze.analyze, export.export, power.power, simulate.simulate),
+):
+    app.command()(_command)
+_group("protocol", "Write a protocol of your own, and check it.", protocol.copy, protocol.check)
+_group("puzzles", "Make Skip-Bo puzzles, or solve your own.", puzzles.make, puzzles.solve)
+_group("language", "Start or test a language file of your own.", language.new, language.check)
 
 
 def main() -> None:

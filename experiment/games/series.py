@@ -38,8 +38,8 @@ class Series:
 
     game: str
     seed: int
-    players: int = 2
-    levels: tuple[str, ...] = ("medium",)
+    players: int
+    levels: tuple[str, ...]
     games: int | None = None
     short: bool = False
     partners: bool = False

@@ -12,6 +12,7 @@ from .position import Position
 from .rules import HIGHEST, PILES, WILD, Cards, Rules
 from .solver import Distances, gap, min_moves
 
+USUAL_LENGTHS = (4, 5, 6)
 LONGEST = 12
 MAX_LAYOUTS = 60_000  # tried in a row without a find, before the generator gives up
 _MAX_REARRANGEMENTS = 400
@@ -25,6 +26,9 @@ class PuzzleKind(StrEnum):
     TWIN = "twin"
     STRAIGHT = "straight"
     OTHER = "other"
+
+
+USUAL_KIND = PuzzleKind.TRAP
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,8 @@ def material(position: Position) -> tuple[Cards, Cards, int | None]:
 def make_puzzles(
     count: int,
     seed: int,
-    lengths: Sequence[int] = (4, 5, 6),
-    kind: PuzzleKind = PuzzleKind.TRAP,
+    lengths: Sequence[int] = USUAL_LENGTHS,
+    kind: PuzzleKind = USUAL_KIND,
     twins: bool = False,
     progress: Callable[[], None] = lambda: None,
 ) -> list[Puzzle]:

@@ -91,7 +91,8 @@ class SkipboGuest(Guest):
 
 def sit(folder, guest, game, participant="g1", source="simulated", seed=1, **options):
     """Play a series without a window. Returns the winners of each game, and the closed log."""
-    series, language, study = Series(game, seed, **options), load_language(), Study(folder)
+    series = Series(game, seed, **{"players": 2, "levels": ("medium",)} | options)
+    language, study = load_language(), Study(folder)
     with series.enrol(study, participant, study.next_session(participant), source, language) as log:
         log.durable = False
         return list(series.with_person(log, SimulatedFrontEnd(guest), language)), log

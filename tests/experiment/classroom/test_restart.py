@@ -20,7 +20,7 @@ import psutil
 import pytest
 from starlette.exceptions import HTTPException
 
-from strooplab.cli.teaching import ANALYST, write_report
+from strooplab.cli.actions.live_analysis import ANALYST, write_report
 from strooplab.experiment.classroom import network
 from strooplab.experiment.classroom.answers import Submission
 from strooplab.experiment.classroom.lesson import Lesson

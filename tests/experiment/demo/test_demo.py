@@ -11,7 +11,7 @@ from math import dist
 import pytest
 from PIL import ImageColor
 
-from strooplab.cli.teaching import ANALYST
+from strooplab.cli.actions.live_analysis import ANALYST
 from strooplab.experiment.demo.results import Result, Summary, in_words
 from strooplab.experiment.demo.rounds import INK, MIXED, ROUNDS, round_protocols
 from strooplab.experiment.demo.screens import CELL_COLOURS, ResultPage, result_page, welcome

@@ -1,6 +1,6 @@
 import pytest
 
-from strooplab.cli.teaching import ANALYST
+from strooplab.cli.actions.live_analysis import ANALYST
 from strooplab.experiment.demo.results import in_words
 from strooplab.experiment.demo.rounds import INK
 from strooplab.experiment.demo.screens import result_page

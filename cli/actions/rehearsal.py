@@ -1,52 +1,44 @@
 """The main job where there is no screen: the real window on a virtual one, with injected keys."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 
-from ..experiment.design.protocol import Protocol, Timing, load_protocol
-from ..experiment.design.steps import Block, Instructions
-from ..experiment.logformat.codebook import write_codebook
-from ..experiment.logformat.trials import TRIALS
-from ..experiment.records.enrolment import enrol
-from ..experiment.records.study import Study
-from ..experiment.running.frontend import Stopped
-from ..experiment.running.procedure import run_protocol
-from ..experiment.simulation.effects import planted_effects
-from ..experiment.simulation.participant import SimulatedParticipant
-from ..experiment.window.injected import InjectedFrontEnd
-from ..experiment.window.opening import open_window, require_psychopy
-from ..experiment.window.virtual import VirtualKeyboard, VirtualScreen
-from ..stimuli.errors import StrooplabError
+from ...experiment.design.protocol import Protocol, Timing, load_protocol
+from ...experiment.design.steps import Block, Instructions
+from ...experiment.logformat.codebook import write_codebook
+from ...experiment.logformat.trials import TRIALS
+from ...experiment.records.enrolment import enrol
+from ...experiment.records.study import Study
+from ...experiment.running.frontend import Stopped
+from ...experiment.running.procedure import run_protocol
+from ...experiment.simulation.effects import planted_effects
+from ...experiment.simulation.participant import SimulatedParticipant
+from ...experiment.window.injected import InjectedFrontEnd
+from ...experiment.window.opening import open_window, require_psychopy
+from ...experiment.window.virtual import VirtualKeyboard, VirtualScreen
+from ...stimuli.errors import StrooplabError
 
-RESULTS = Path("results")
 _NAME = "rehearsal"
 _SEED = 1  # For the person and the cards, so that every machine should report the same effect.
 _EFFECTS = planted_effects({"stroop": 150})  # Large, so that one short block shows it.
 
 
-def rehearse(out: Path, language: str | None = None) -> None:
-    """Write a simulated session into `out`, and its report into ./results."""
+def rehearse(out: Path, tell: Callable[[str], None], language: str | None = None) -> Path:
+    """Write a simulated session into `out`, and return its trial log."""
     require_psychopy()
-    print(
+    tell(
         "There is no screen, so a simulated participant will do a short session in the real\n"
         "PsychoPy window on a virtual screen, with injected key presses. It takes about a minute.\n"
         "The data are marked as simulated. This participant's planted Stroop effect is "
-        f"{_person().stroop_ms:.0f} ms.\n",
-        flush=True,
+        f"{_person().stroop_ms:.0f} ms.\n"
     )
     # Psychtoolbox holds on to its screen until the process ends, so it gets a process of its own.
     with VirtualScreen() as screen, ProcessPoolExecutor(1, get_context("spawn")) as process:
-        log = process.submit(_sit, screen.display, out, language).result()
-
-    from ..analysis import analyze
-    from .results import print_summary
-
-    analysis = analyze([log])
-    print_summary(analysis)
-    print(f"\nLog: {log}\nReport: {analysis.write(RESULTS)}")
+        return process.submit(_take_part, screen.display, out, language).result()
 
 
 def _protocol(language: str | None) -> Protocol:
@@ -60,7 +52,7 @@ def _person() -> SimulatedParticipant:
     return SimulatedParticipant(_EFFECTS, Random(_SEED), reading_ms=500)
 
 
-def _sit(display: str, out: Path, language: str | None) -> Path:
+def _take_part(display: str, out: Path, language: str | None) -> Path:
     os.environ["DISPLAY"] = display
     protocol, study = _protocol(language), Study(out)
     session, planted = study.next_session(_NAME), {"effects_ms": _EFFECTS}

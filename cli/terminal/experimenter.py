@@ -1,30 +1,18 @@
 """What the experimenter is asked before a session, and told after it."""
 
-import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import typer
 
-from ..experiment.design.protocol import Protocol
-from ..experiment.records.enrolment import changes, peers, source_of
-from ..experiment.records.study import Study, checked_id
-from ..experiment.records.summary import summarise
-from ..stimuli.errors import StrooplabError
-
-
-class Seat(NamedTuple):
-    """Who sits down, for which session."""
-
-    participant: str
-    session: int | None
-    resume: bool
-
-
-def at_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
+from ...experiment.design.protocol import Protocol
+from ...experiment.records.study import Study, checked_id
+from ...experiment.records.summary import summarise
+from ...stimuli.errors import StrooplabError
+from ..actions.run import Visit, id_warnings, unfinished
+from .printing import at_terminal, warn
 
 
 def drop_typed_keys() -> None:
@@ -40,46 +28,9 @@ def drop_typed_keys() -> None:
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
-def warn(message: str) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
-
-
-def unfinished(study: Study, protocol: Protocol, participant: str | None) -> dict[str, Any] | None:
-    """The latest session of this protocol that could be resumed."""
-    for record in reversed(study.records):
-        same = record["protocol"].get("name") == protocol.name
-        if same and not record.get("completed") and participant in (None, record["participant"]):
-            return dict(record)
-    return None
-
-
-def id_warnings(study: Study, participant: str) -> list[str]:
-    warnings = [
-        f"{study.folder} already has a participant {other}. {participant} counts as someone else."
-        for other in study.lookalikes(participant)
-    ]
-    if re.fullmatch(r"(?=.*\d)(?=.*\D)[\dOoIl]+", participant):
-        warnings.append(f"The id {participant} has a letter that looks like a digit.")
-    if study.withdrew(participant):
-        warnings.append(f"The id {participant} belonged to someone who withdrew.")
-    return warnings
-
-
-def protocol_warnings(study: Study, protocol: Protocol, pilot: bool) -> list[str]:
-    earlier = peers(study, protocol, source_of(protocol), pilot)
-    differing = [(record, found) for record in earlier if (found := changes(record, protocol))]
-    if not differing:
-        return []
-    record, found = differing[-1]
-    return [
-        f"The protocol {protocol.name} has changed since {len(differing)} of this study's "
-        f"{len(earlier)} sessions. Against participant {record['participant']}: {'; '.join(found)}."
-    ]
-
-
 def ask_who(
     study: Study, protocol: Protocol, session: int | None, resume: bool, pilot: bool
-) -> Seat:
+) -> Visit:
     latest = unfinished(study, protocol, None) if resume else None
     if resume and latest is None:
         raise StrooplabError(
@@ -95,27 +46,27 @@ def ask_who(
             print(error)
             continue
         if resume or study.files_of(participant, session):
-            if seat := _returning(study, protocol, Seat(participant, session, resume)):
-                return seat
+            if visit := _returning(study, protocol, Visit(participant, session, resume)):
+                return visit
             continue
         warnings = id_warnings(study, participant)
         for warning in warnings:
             warn(warning)
         if not warnings or typer.confirm(f"Use {participant} all the same?"):
-            return Seat(participant, session, False)
+            return Visit(participant, session, id_confirmed=True)
 
 
-def _returning(study: Study, protocol: Protocol, seat: Seat) -> Seat | None:
-    participant = seat.participant
-    if seat.resume:
-        return seat
+def _returning(study: Study, protocol: Protocol, visit: Visit) -> Visit | None:
+    participant = visit.participant
+    if visit.resume:
+        return visit
     if record := unfinished(study, protocol, participant):
         question = f"Session {record['session']} of {participant} is unfinished. Resume it?"
         if typer.confirm(question, default=True):
-            return Seat(participant, record["session"], True)
+            return Visit(participant, record["session"], True)
     following = study.next_session(participant)
     if typer.confirm(f"{participant} has been here before. Is this their session {following}?"):
-        return Seat(participant, following, False)
+        return Visit(participant, following, id_confirmed=True)
     return None
 
 

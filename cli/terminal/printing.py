@@ -4,12 +4,15 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import TYPE_CHECKING
+
+import typer
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..analysis import Analysis
+    from ...analysis import Analysis
 
 _MOST_ROWS = 30
 # For terminals whose encoding lacks them.
@@ -39,7 +42,7 @@ def print_summary(analysis: "Analysis") -> None:
 
 
 def print_table(title: str, shown: "pd.DataFrame") -> None:
-    from ..analysis.report.tables import grid
+    from ...analysis.report.tables import grid
 
     cells = grid(shown, _MOST_ROWS)
     rows = [[" ".join(text.split()) for text in row] for row in (cells.headings, *cells.rows)]
@@ -55,8 +58,6 @@ def print_table(title: str, shown: "pd.DataFrame") -> None:
 
 def say(text: str, bold: bool = False) -> None:
     """Print text that may come from a data file, so that it cannot steer the terminal."""
-    import typer
-
     text = "".join(c if c == "\n" or unicodedata.category(c) != "Cc" else "?" for c in text)
     encoding = sys.stdout.encoding or "ascii"
     if not encoding.lower().startswith("utf"):
@@ -64,11 +65,24 @@ def say(text: str, bold: bool = False) -> None:
     typer.secho(text.encode(encoding, "replace").decode(encoding), bold=bold or None)
 
 
+def at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def tell(message: str) -> None:
+    """Print on standard error, which keeps standard output free for --json."""
+    print(message, file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    tell(f"Warning: {message}")
+
+
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, float], None] | None]:
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
     """A bar on standard error, if that is a terminal. It takes a stage and its share done."""
     if not sys.stderr.isatty():
-        yield None
+        yield lambda stage, share: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -77,3 +91,11 @@ def progress_bar() -> Iterator[Callable[[str, float], None] | None]:
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda stage, share: bar.update(task, description=stage, completed=share)
+
+
+@contextmanager
+def counting_bar(stage: str, total: int) -> Iterator[Callable[[], None]]:
+    """A bar that each call moves on by one in `total`."""
+    done = count(1)
+    with progress_bar() as progress:
+        yield lambda: progress(stage, next(done) / total)

@@ -8,9 +8,7 @@ from typing import Annotated
 
 import typer
 
-
-def register(app: typer.Typer) -> None:
-    app.command()(export)
+from .options import Names, option
 
 
 def export(
@@ -18,22 +16,16 @@ def export(
     format: Annotated[str, typer.Option(metavar="bids|psychds|xlsx", help="What to write.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the export.")],
     name: Annotated[str, typer.Option(help="Title of the data set.")] = "",
-    author: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="An author. Repeatable.")
-    ] = None,
+    author: Annotated[Names, option("--author", "An author. Repeatable.", "NAME")] = None,
     source: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Export this source, such as demo. Repeatable."),
+        Names, option("--source", "Export this source, such as demo. Repeatable.", "NAME")
     ] = None,
     protocol: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Export only this protocol. Repeatable."),
+        Names, option("--protocol", "Export only this protocol. Repeatable.", "NAME")
     ] = None,
-    include_pilot: Annotated[
-        bool, typer.Option("--include-pilot", help="Export pilot runs too.")
-    ] = False,
+    include_pilot: Annotated[bool, option("--include-pilot", "Export pilot runs too.")] = False,
     private: Annotated[
-        bool, typer.Option("--private", help="Keep dates and notes, for the lab's own use.")
+        bool, option("--private", "Keep dates and notes, for the lab's own use.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
 ) -> None:

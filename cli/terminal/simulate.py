@@ -6,17 +6,17 @@ from typing import Annotated
 import typer
 
 from ...stimuli.errors import StrooplabError
-from ..options import ProtocolName, Seed, as_typed
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(simulate)
+from .. import defaults
+from .options import ProtocolName, Seed, as_typed
+from .printing import counting_bar
 
 
 def simulate(
     protocol: ProtocolName,
-    participants: Annotated[int, typer.Option(min=1, max=100_000, help="How many.")] = 20,
-    out: Annotated[Path, typer.Option(help="Folder for the logs.")] = Path("data/simulated"),
+    participants: Annotated[
+        int, typer.Option(min=1, max=100_000, help="How many.")
+    ] = defaults.SIMULATED_PARTICIPANTS,
+    out: Annotated[Path, typer.Option(help="Folder for the logs.")] = defaults.SIMULATED_FOLDER,
     seed: Seed = None,
     effect: Annotated[
         list[str] | None,
@@ -24,18 +24,13 @@ def simulate(
     ] = None,
 ) -> None:
     """Send synthetic participants through a protocol, with no window."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from ...experiment.design.protocol import load_protocol
     from ...experiment.simulation.effects import planted_effects
     from ...experiment.simulation.study import simulate
 
     loaded, effects = load_protocol(protocol), dict(map(_effect, effect or []))
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Simulating", total=participants)
-        ids = simulate(loaded, participants, out, seed, effects, lambda: bar.advance(task))
+    with counting_bar("Simulating", participants) as progress:
+        ids = simulate(loaded, participants, out, seed, effects, progress)
     planted = ", ".join(f"{name} {ms:g}" for name, ms in planted_effects(effects).items())
     print(f"Simulated {len(ids)} × {loaded.name} into {out}: {ids[0]} to {ids[-1]}.")
     print(f"Planted, in ms: {planted}.")

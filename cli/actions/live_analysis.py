@@ -5,12 +5,12 @@ from math import isfinite
 from pathlib import Path
 from statistics import fmean
 
-from ..analysis import analyze, summarize
-from ..analysis.statistics import Limits
-from ..analysis.statistics.inference import mean_interval
-from ..experiment.demo.results import Analyst, Pair, Result
-from ..experiment.demo.rounds import Round
-from ..experiment.logformat.table import Row
+from ...analysis import analyze, summarize
+from ...analysis.statistics import Limits
+from ...analysis.statistics.inference import mean_interval
+from ...experiment.demo.results import Analyst, Pair, Result
+from ...experiment.demo.rounds import Round
+from ...experiment.logformat.table import Row
 
 
 def _people(rows: Sequence[Row], played: Round) -> dict[str, Result]:

@@ -1,16 +1,18 @@
 """`strooplab puzzles`: make Skip-Bo puzzles, and solve a researcher's own."""
 
 import re
-import sys
 from enum import StrEnum
 from pathlib import Path
+from secrets import randbelow
 from typing import Annotated, Any
 
 import typer
 
 from ...stimuli.errors import StrooplabError
-
-MOST = 5000
+from ...stimuli.skipbo import puzzlefile
+from ...stimuli.skipbo.puzzles import USUAL_KIND, USUAL_LENGTHS
+from .. import defaults
+from .printing import counting_bar, progress_bar, tell
 
 _Json = Annotated[bool, typer.Option("--json", help="Print the list as JSON.")]
 _Out = Annotated[
@@ -23,21 +25,19 @@ class Kind(StrEnum):
     STRAIGHT = "straight"
 
 
-def register(app: typer.Typer) -> None:
-    puzzles = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-    puzzles.command()(make)
-    puzzles.command()(solve)
-    app.add_typer(puzzles, name="puzzles", help="Make Skip-Bo puzzles, or solve your own.")
+_MOVES, _KIND = f"{USUAL_LENGTHS[0]}-{USUAL_LENGTHS[-1]}", Kind(USUAL_KIND)
 
 
 def make(
-    count: Annotated[int, typer.Option(metavar="N", help="How many, not counting twins.")] = 24,
+    count: Annotated[
+        int, typer.Option(metavar="N", help="How many, not counting twins.")
+    ] = defaults.PUZZLE_COUNT,
     moves: Annotated[
         str, typer.Option(metavar="LENGTHS", help="Their lengths, such as 5, 4-6 or 3,5,7.")
-    ] = "4-6",
+    ] = _MOVES,
     kind: Annotated[
         Kind, typer.Option(help="A trap defeats greedy play; a straight run yields to it.")
-    ] = Kind.TRAP,
+    ] = _KIND,
     twins: Annotated[
         bool, typer.Option("--twins", help="Add each trap's cards rearranged as a straight run.")
     ] = False,
@@ -48,27 +48,14 @@ def make(
     as_json: _Json = False,
 ) -> None:
     """Generate traps, their twins or straight runs."""
-    from secrets import randbelow
+    from ..actions.puzzles import make_puzzle_file
 
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from ...stimuli.skipbo.puzzlefile import as_record, entries, solved
-    from ...stimuli.skipbo.puzzles import PuzzleKind, make_puzzles
-
-    if not 1 <= count <= MOST:
-        raise StrooplabError(f"--count {count}: use 1 to {MOST}.")
-    lengths = _lengths(moves)
-    _check_new(out)
     chosen = randbelow(10**6) if seed is None else seed
-    with Progress(console=Console(stderr=True), transient=True, disable=not _watched()) as bar:
-        task = bar.add_task("Searching", total=count)
-        made = make_puzzles(
-            count, chosen, lengths, PuzzleKind(kind), twins, lambda: bar.advance(task)
-        )
-    _deliver([solved(entry) for entry in entries(list(map(as_record, made)), "")], out, as_json)
+    with counting_bar("Searching", count) as found_one:
+        records = make_puzzle_file(count, chosen, _lengths(moves), kind, twins, out, found_one)
+    _print_puzzles(records, out, as_json)
     if seed is None:
-        typer.echo(f"To make these again, add --seed {chosen}.", err=True)
+        tell(f"To make these again, add --seed {chosen}.")
 
 
 def solve(
@@ -79,29 +66,13 @@ def solve(
     as_json: _Json = False,
 ) -> None:
     """Check positions, and find the fewest moves and a solution for each."""
-    from rich.console import Console
-    from rich.progress import track
+    from ..actions.puzzles import solve_puzzle_file
 
-    from ...stimuli.skipbo.puzzlefile import entries, solved
-    from ...stimuli.skipbo.sets import BUILT_IN
-    from ...stimuli.textfile import read_json
-
-    _check_new(out)
-    path = Path(file) if Path(file).is_file() else BUILT_IN.get(file, Path(file))
-    found = entries(read_json(path), file)
-    shown = track(
-        found, "Solving", console=Console(stderr=True), transient=True, disable=not _watched()
-    )
-    records = [solved(entry) for entry in shown]
-    _deliver(records, out, as_json)
-    for entry, record in zip(found, records, strict=True):
-        if (stated := entry.record.get("min_moves")) not in (None, record["min_moves"]):
-            truth = record["min_moves"] or "none: the stock card cannot be played"
-            typer.echo(f"{entry.where}: min_moves was {stated!r}, and is {truth}.", err=True)
-
-
-def _watched() -> bool:
-    return sys.stderr.isatty()
+    with progress_bar() as progress:
+        records, remarks = solve_puzzle_file(file, out, progress)
+    _print_puzzles(records, out, as_json)
+    for remark in remarks:
+        tell(remark)
 
 
 def _lengths(text: str) -> list[int]:
@@ -114,18 +85,8 @@ def _lengths(text: str) -> list[int]:
     return lengths
 
 
-def _check_new(out: Path | None) -> None:
-    if out is not None and out.exists():
-        raise StrooplabError(f"{out}: already exists, and a study may rely on it. Use a new name.")
-
-
-def _deliver(records: list[dict[str, Any]], out: Path | None, as_json: bool) -> None:
-    from ...stimuli.skipbo import puzzlefile
-
+def _print_puzzles(records: list[dict[str, Any]], out: Path | None, as_json: bool) -> None:
     if out is not None:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with out.open("x", encoding="utf-8", newline="\n") as saved:
-            saved.write(puzzlefile.as_json(records))
         typer.echo(f"Saved {len(records)} in {out}.", err=as_json)
     if as_json:
         typer.echo(puzzlefile.as_json(records), nl=False)

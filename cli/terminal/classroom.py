@@ -1,7 +1,6 @@
 """`strooplab classroom`."""
 
 import os
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,19 +9,21 @@ from typing import Annotated
 
 import typer
 
-from ..options import LanguageName, as_typed
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(classroom)
+from .. import defaults
+from .options import LanguageName, as_typed
+from .printing import at_terminal
 
 
 def classroom(
-    host: Annotated[str, typer.Option(help="Address to listen on. 0.0.0.0 is all.")] = "0.0.0.0",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    host: Annotated[
+        str, typer.Option(help="Address to listen on. 0.0.0.0 is all.")
+    ] = defaults.CLASSROOM_HOST,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="0 picks a free one.")
+    ] = defaults.CLASSROOM_PORT,
     out: Annotated[
         Path, typer.Option(help="Each class gets a folder in this one. Name one to reopen it.")
-    ] = Path("data/classroom"),
+    ] = defaults.CLASSROOM_FOLDER,
     language: LanguageName = None,
     new: Annotated[
         bool, typer.Option("--new", help="Begin a new class, however recent the last one is.")
@@ -30,38 +31,26 @@ def classroom(
     browser: Annotated[bool, typer.Option(help="Open the projector page.")] = True,
 ) -> None:
     """Run a whole class on its own phones, with a live plot for the projector."""
-    from ...experiment.classroom import network
-    from ...experiment.classroom.room import Room
-    from ...experiment.classroom.school import School
-    from ...experiment.classroom.server import application, serve
-    from ...experiment.demo.rounds import round_protocols
-    from ..teaching import ANALYST, write_report
+    from ..actions.classroom import open_classroom
 
-    round_protocols("classroom", language)  # refuses a bad language before any folder is made
-    with network.listen(host, port) as listener, School(out, language, new) as school:
-        port = listener.getsockname()[1]
-        room = Room(school, ANALYST, write_report, lambda: network.addresses(host, port))
-        app, lesson, address = application(room), school.current, room.addresses()[0]
-
-        def link() -> str:
-            return f"http://{network.own_address(host, port)}/projector#{school.new_ticket()}"
-
+    with open_classroom(out, host, port, language, new) as room:
+        school, lesson, link = room.school, room.school.current, room.new_projector_link
         if school.carried_on:
             print(
                 f"Carrying on with the class of {lesson.started:%d %B, %H:%M} "
                 f"({len(lesson.students)} joined). For another group, press New class."
             )
-        print(f"Students:   http://{address}/")
+        print(f"Students:   http://{room.address}/")
         print(f"Projector:  {(first := link())}   (works once; Enter gives a new link)")
         print(f"Data:       {lesson.folder}")
-        print(_LOCAL if network.is_local(address) else _APART)
+        print(_LOCAL if room.only_local else _APART)
         print("Ctrl+C stops the server. Starting it again loses nothing.", flush=True)
         if browser:
             _in_background(lambda: _open(first))
-        if sys.stdin and sys.stdin.isatty():
+        if at_terminal():
             _in_background(lambda: _link_on_enter(link, browser))
         with suppress(KeyboardInterrupt):
-            serve(app, listener)
+            room.serve()
         if any(school.current.runs.values()):
             print(f"\nFor a report: strooplab analyze {as_typed(school.current.folder)}")
 

@@ -1,0 +1,46 @@
+"""Opening a classroom server."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from ...experiment.classroom import network
+from ...experiment.classroom.room import Room
+from ...experiment.classroom.school import School
+from ...experiment.classroom.server import application, serve
+from ...experiment.demo.rounds import round_protocols
+from .. import defaults
+from .live_analysis import ANALYST, write_report
+
+
+class Classroom(NamedTuple):
+    """A server that is listening. `serve` answers requests until it is interrupted."""
+
+    school: School
+    address: str  # for the students
+    only_local: bool
+    new_projector_link: Callable[[], str]
+    serve: Callable[[], None]
+
+
+@contextmanager
+def open_classroom(
+    out: Path,
+    host: str = defaults.CLASSROOM_HOST,
+    port: int = defaults.CLASSROOM_PORT,
+    language: str | None = None,
+    new: bool = False,
+) -> Iterator[Classroom]:
+    round_protocols("classroom", language)  # refuses a bad language before any folder is made
+    with network.listen(host, port) as listener, School(out, language, new) as school:
+        port = listener.getsockname()[1]
+        room = Room(school, ANALYST, write_report, lambda: network.addresses(host, port))
+        app, address = application(room), room.addresses()[0]
+
+        def link() -> str:
+            return f"http://{network.own_address(host, port)}/projector#{school.new_ticket()}"
+
+        yield Classroom(
+            school, address, network.is_local(address), link, lambda: serve(app, listener)
+        )

@@ -1,0 +1,30 @@
+"""The defaults of the commands. Those of the analysis are in `analysis/defaults.py`."""
+
+from pathlib import Path
+
+DATA_FOLDER = Path("data")
+DEMO_FOLDER = DATA_FOLDER / "demo"
+CLASSROOM_FOLDER = DATA_FOLDER / "classroom"
+GAMES_FOLDER = DATA_FOLDER / "games"
+SIMULATED_FOLDER = DATA_FOLDER / "simulated"
+PROTOCOL_COPY = Path("my-study.toml")
+CARDS_PDF = Path("stroopd-cards.pdf")
+STOPWATCH_FILE = "stopwatch.csv"
+
+LANGUAGE = "en"
+PAPER = "a4"
+SCREEN = 1
+LSL_WAIT_S = 60
+BAUD = 115_200
+CLASSROOM_HOST = "0.0.0.0"
+CLASSROOM_PORT = 8000
+
+CHECKED_PROTOCOL = "stroopd"
+SIMULATED_PARTICIPANTS = 20
+POWER_CONTRAST = "stroop"
+PUZZLE_COUNT = 24
+
+PLAYERS = 2
+HUMANS = 1
+BOT_LEVEL = "medium"
+PLAYER_ID = "guest"

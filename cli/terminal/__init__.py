@@ -1,0 +1,2 @@
+"""Arguments, printing and prompts. Each command imports its action only when it runs, so that
+--help stays quick."""
