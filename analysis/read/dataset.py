@@ -34,6 +34,16 @@ class InputFile:
     rows: int
 
 
+@dataclass(frozen=True)
+class Design:
+    """What another tool's task and its two conditions are called."""
+
+    task: str = ""  # such as "flanker", or blank if nothing names it
+    stroop: bool = True  # whether the task may be described as naming the ink
+    congruent: str = "congruent"
+    incongruent: str = "incongruent"
+
+
 @dataclass
 class Dataset:
     """Stroop data from any tool, in the columns of strooplab's own log.
@@ -46,7 +56,13 @@ class Dataset:
     Where the input has one row per person, `per_person` is true and `trials` has a row for each
     person and condition, which must not be trimmed. `unit` is then the unit the file used.
 
-    Every row read is in `trials` or counted in `left_out`, under its reason.
+    Every row read is in `trials` or counted in `left_out`, under its reason. Everyone who is in
+    the files but not in `trials` is in `people_left_out`. `ordered` is false where nothing says
+    in which order the trials were run.
+
+    >>> data = Dataset(pd.DataFrame({"rt_ms": [612.0, 705.0]}), left_out={"practice": 4})
+    >>> data.rows_read
+    6
     """
 
     trials: pd.DataFrame
@@ -61,6 +77,11 @@ class Dataset:
     decisions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, int] = field(default_factory=dict)
+    people_left_out: dict[str, str] = field(default_factory=dict)  # the reason for each id
+    design: Design | None = None  # None for our own logs, whose session files say
+    ordered: bool = True
+    # For a column that describes people, the cell that differs from the person's other rows.
+    odd_cells: dict[str, str] = field(default_factory=dict)
 
     @property
     def rows_read(self) -> int:

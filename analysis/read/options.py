@@ -15,7 +15,11 @@ from .table.vocabulary import truth
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is the option of `strooplab analyze` of the same name. All may be left out."""
+    """Each field is the option of `strooplab analyze` of the same name. All may be left out.
+
+    >>> ReadOptions(rt_column="latency", drop=("block=0",)).drop
+    ('block=0',)
+    """
 
     source: tuple[str, ...] = ()
     protocol: tuple[str, ...] = ()

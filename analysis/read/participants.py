@@ -21,6 +21,10 @@ def read_participants(path: Path | str, known: Iterable[str] = ()) -> pd.DataFra
     """A table with a row for each person, whose ids come back as text in `participant`.
 
     An id is spelled as in `known` where only case, leading zeros or "sub-" set it apart.
+
+    >>> _ = Path("people.csv").write_text("subject,group\\n7,old\\n")
+    >>> read_participants("people.csv", known=["007"]).to_dict("records")
+    [{'participant': '007', 'group': 'old'}]
     """
     rows = _rows(Path(path))
     rows.damage_ragged_rows()
