@@ -29,7 +29,7 @@ def read_logs(
 ) -> Dataset:
     """Read files and folders. `progress` is told the bytes done and the bytes in all.
 
-    >>> _ = Path("p1.csv").write_text("trial,word,ink,rt\\n1,RED,red,612\\n2,BLUE,red,705\\n")
+    >>> _ = Path("p1.csv").write_text("trial,type,rt\\n1,congruent,612\\n2,conflict,705\\n")
     >>> read_logs("p1.csv").trials[["participant", "congruency", "rt_ms"]].to_numpy().tolist()
     [['p1', 'congruent', 612.0], ['p1', 'incongruent', 705.0]]
     """
