@@ -1,7 +1,10 @@
+import gc
 import json
 import os
 import shutil
 import sys
+import warnings
+from contextlib import closing
 from functools import partial
 from importlib.util import find_spec
 
@@ -22,6 +25,11 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 # The workers fill the cores already, and OpenBLAS's idle threads spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    # The libraries stay loaded, so the garbage collector need not visit them again and again.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -46,6 +54,22 @@ def screen():
 
     with VirtualScreen() as virtual:
         yield virtual
+
+
+@pytest.fixture
+def keyboard(screen):
+    from strooplab.experiment.window.virtual import VirtualKeyboard
+
+    with closing(VirtualKeyboard(screen.display)) as keys:
+        yield keys
+
+
+@pytest.fixture(autouse=True)
+def _own_warnings_only(request):
+    """A test that turns warnings into errors must not fail over a file that another left open."""
+    if request.node.get_closest_marker("filterwarnings"):
+        with warnings.catch_warnings(action="ignore"):
+            gc.collect()
 
 
 @pytest.fixture(scope="session")

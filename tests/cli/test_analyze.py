@@ -39,6 +39,7 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+@pytest.mark.slow
 def test_the_same_input_gives_the_same_files(table, strooplab, tmp_path):
     summary = strooplab("analyze", table).stdout
     printed = strooplab("analyze", table, "--out", "again", "--json").stdout
@@ -55,6 +56,7 @@ def test_the_same_input_gives_the_same_files(table, strooplab, tmp_path):
     assert people["stroop_ms"].mean() == approx(results["effects"]["stroop"]["mean_ms"])
 
 
+@pytest.mark.slow
 def test_no_report_skips_no_statistic_and_leaves_no_stale_page(table, strooplab, tmp_path):
     full = json.loads(strooplab("analyze", table, "--json", "--pdf-figures").stdout)
     assert (tmp_path / "results/figures/raincloud.pdf").read_bytes().startswith(b"%PDF")
@@ -94,6 +96,7 @@ def test_a_users_file_is_never_replaced(table, tmp_path, name):
     assert list(contents(tmp_path / "out").values()) == [b"mine"]
 
 
+@pytest.mark.slow
 def test_groups_typed_into_an_earlier_participants_file_are_not_lost(table, tmp_path):
     analyze(table).write(tmp_path / "out", report=False)
     path = tmp_path / "out/participants.csv"
@@ -105,6 +108,7 @@ def test_groups_typed_into_an_earlier_participants_file_are_not_lost(table, tmp_
     assert path.read_bytes() == edited
 
 
+@pytest.mark.slow
 def test_groups_from_a_participants_table(table, strooplab, tmp_path):
     rows = [f"{n:03d};{'young' if n < 6 else 'old'}" for n in range(1, 12)]
     (tmp_path / "people.csv").write_text("\n".join(["participant;age group", *rows]))

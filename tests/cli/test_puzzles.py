@@ -47,6 +47,7 @@ def test_solve_explains_a_solution_and_points_out_a_wrong_claim(strooplab, tmp_p
     assert 'position 1 (id "dig"): min_moves was 2, and is 3' in done.stderr
 
 
+@pytest.mark.slow
 def test_make_prints_traps_of_four_to_six_moves(strooplab):
     made = json.loads(strooplab("puzzles", "make", "--count", 6, "--seed", 3, "--json").stdout)
     assert [record["id"] for record in made] == [1, 2, 3, 4, 5, 6]
@@ -56,6 +57,7 @@ def test_make_prints_traps_of_four_to_six_moves(strooplab):
         assert_solution_is_legal(record)
 
 
+@pytest.mark.slow
 def test_make_names_its_seed_and_never_overwrites(strooplab, tmp_path):
     request = ("puzzles", "make", "--count", 2, "--moves", "3,5", "--twins")
     seed = strooplab(*request, "--out", "set.json").stderr.split()[-1].rstrip(".")
@@ -82,6 +84,7 @@ def test_make_refuses_what_cannot_be_made(strooplab, request_, message):
     assert done.stdout == ""
 
 
+@pytest.mark.slow
 def test_solve_refuses_a_position_too_large_to_search(strooplab, tmp_path):
     # Countless ways to build up to 10, and none beyond.
     piles = [[*range(9, 0, -1)] * 2] * 4

@@ -67,6 +67,7 @@ def test_the_public_names_are_the_documented_ones():
         assert all(getattr(package, public) is not None for public in package.__all__)
 
 
+@pytest.mark.slow
 def test_the_python_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     source = text_of("docs/python.md").replace("```", "")

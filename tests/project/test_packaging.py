@@ -2,15 +2,15 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import zipfile
 
 import pytest
 
 from support.needs import need
-from support.paths import ROOT
+from support.paths import ROOT, SOURCE
 
-SOURCE = ("analysis", "cli", "experiment", "stimuli")
+pytestmark = pytest.mark.slow
+
 PIP = (sys.executable, "-m", "pip", "-q", "--disable-pip-version-check")
 
 
@@ -52,7 +52,8 @@ def test_it_runs_when_installed_outside_the_checkout(repository, wheel, tmp_path
     (tmp_path / "analysis").mkdir()
     (tmp_path / "analysis" / "__init__.py").write_text("raise SystemExit('not ours')")
     # With -S the dependencies are found, but the editable install of the checkout is not.
-    paths = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])
+    libraries = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
+    paths = os.pathsep.join([str(tmp_path / "site"), *libraries])
     for words in (["simulate", "planning", "--participants", "3"], ["analyze", "data"]):
         subprocess.run(
             [sys.executable, "-S", "-m", "strooplab.cli", *words],

@@ -23,7 +23,7 @@ class Server:
 
     def __init__(self, out, *options):
         self.out, self.options, self.port = Path(out), options, 0
-        self.secret = None
+        self.secret = self.http = None
 
     def start(self, *options):
         command = ["classroom", "--host", "127.0.0.1", "--port", self.port, "--out", self.out]
@@ -46,6 +46,8 @@ class Server:
         self.url = self.link.partition("/projector")[0]
         self.port = int(self.url.rpartition(":")[2])
         self.folder = Path(re.search(r"Data: +(.+)", self.printed)[1])
+        if self.http:
+            self.http.close()
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=120)
         return self
 
@@ -55,8 +57,10 @@ class Server:
             self.process.send_signal(how)
         if not self.process.stdout.closed:
             self.printed += self.process.communicate(timeout=60)[0]
-        self._errors.seek(0)
-        return self._errors.read()
+            self._errors.seek(0)
+            with self._errors:
+                self._complaints = self._errors.read()
+        return self._complaints
 
     def kill(self):
         assert self.stop(signal.SIGKILL) == ""
@@ -65,6 +69,7 @@ class Server:
         return self.start()
 
     def __exit__(self, *_):
+        self.http.close()
         assert self.stop() == ""
 
     def ask(self, method, path, who, body=None):

@@ -23,6 +23,7 @@ def contents(folder):
     return files
 
 
+@pytest.mark.slow
 def test_every_export_is_analysed_as_the_logs_are(planning, strooplab, tmp_path):
     expected = results(strooplab, planning, "from-logs")
     assert expected["simulated"] and expected["planning"]
@@ -36,6 +37,7 @@ def test_every_export_is_analysed_as_the_logs_are(planning, strooplab, tmp_path)
         assert b"SIMULATED DATA" in b"".join(contents(tmp_path / name).values())
 
 
+@pytest.mark.slow
 def test_awkward_ids_stay_apart_in_the_analysis(lab, strooplab, tmp_path, rows):
     shutil.copytree(lab.logs, tmp_path / "logs", ignore=shutil.ignore_patterns("sub-refuser*"))
     expected = results(strooplab, "logs", "from-logs")["effects"]
@@ -66,6 +68,7 @@ def test_the_summary_says_what_was_set_aside(lab):
     assert "Add --include-pilot to export them." in printed
 
 
+@pytest.mark.slow
 def test_sources_and_pilots_are_chosen_as_in_the_analysis(lab, planning, strooplab):
     def export(out, *options):
         arguments = (lab.logs, planning, "--format", "psychds", "--out", out, "--json", *options)
@@ -80,6 +83,7 @@ def test_sources_and_pilots_are_chosen_as_in_the_analysis(lab, planning, stroopl
     assert export("one", "--source", "all", "--protocol", "planning")["participants"] == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FORMATS)
 def test_nothing_is_overwritten(lab, strooplab, name):
     out = getattr(lab, name)
@@ -122,6 +126,7 @@ def test_a_lost_session_file_is_pointed_out(lab, tmp_path, rows, bids_issues):
     assert bids_issues(tmp_path / "b")["error"] == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("second", ["demo", "classic"])
 def test_two_people_with_one_id_are_not_merged(strooplab, tmp_path, second):
     for seed, protocol in enumerate(("demo", second)):

@@ -19,6 +19,7 @@ def root(request, lab, planning, strooplab, tmp_path):
     return tmp_path / "p"
 
 
+@pytest.mark.slow
 def test_the_data_set_follows_the_standard(root):
     description = json.loads((root / "dataset_description.json").read_bytes())
     assert (description["@context"], description["@type"]) == ("https://schema.org/", "Dataset")

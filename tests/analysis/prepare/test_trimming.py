@@ -45,6 +45,7 @@ def test_the_window_includes_both_ends():
 times = some.lists(some.integers(500, 520) | some.integers(200, 3000), min_size=1, max_size=120)
 
 
+@pytest.mark.slow
 @given(some.lists(times, min_size=1, max_size=4))
 def test_van_selst_and_jolicoeurs_procedures(cells):
     trials = pd.concat([cell(str(n), "congruent", x) for n, x in enumerate(cells)])

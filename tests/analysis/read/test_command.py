@@ -21,6 +21,7 @@ def effect(who):
     return mean(False) - mean(True)
 
 
+@pytest.mark.slow
 def test_the_mapping_file_in_the_docs(strooplab, tmp_path):
     for who in "abc":
         x.save(tmp_path, f"data/{who}.txt", x.psytoolkit_text(who))
@@ -31,6 +32,7 @@ def test_the_mapping_file_in_the_docs(strooplab, tmp_path):
     assert stroop["mean_ms"] == pytest.approx(fmean(map(effect, "abc")), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_decisions_are_printed_and_reported_and_results_are_not_read_back(strooplab, tmp_path):
     for who in "abc":
         x.save(tmp_path, f"data/{who}.csv", x.psychopy_rows(who))

@@ -131,6 +131,7 @@ def try_one(folder, kind, seed):
     return True
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", SAMPLES)
 def test_no_mutation_ends_in_a_traceback(tmp_path, kind):

@@ -129,6 +129,7 @@ def test_pilots(tmp_path):
     assert (people(data), data.left_out) == (["a"], {"pilot": len(rows_of())})
 
 
+@pytest.mark.slow
 def test_an_interrupted_session_cut_at_any_byte(tmp_path):
     path = session(tmp_path)
     whole = path.read_bytes()
@@ -213,6 +214,7 @@ def test_a_session_that_never_reached_a_trial_is_mentioned(tmp_path):
     assert '"b" (session 1)' in read(tmp_path).notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["bids", "psychds", "xlsx"])
 def test_our_exports_give_the_same_effects_as_the_logs(strooplab, tmp_path, kind):
     strooplab("simulate", "planning", "--participants", 3, "--seed", 1, "--out", "logs")

@@ -89,6 +89,7 @@ def test_the_finding_does_not_overstate(effect, words):
     assert words in analyze(dataset(plain_study(effect=effect)), Options(splits=1)).finding
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
 def test_any_scrap_of_data_gives_results_or_reasons(tmp_path, seed):
     rng = np.random.default_rng(seed)

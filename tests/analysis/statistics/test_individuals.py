@@ -25,6 +25,7 @@ def shuffled_halves(trials, centre, splits):
     return r.mean(), np.quantile(2 * r / (1 + abs(r)), [0.025, 0.975])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("trials", "errors"), [(4, 0), (31, 0), (40, 0.1)])
 @pytest.mark.parametrize(("measure", "centre"), [("mean", np.mean), ("median", np.median)])
 def test_shared_masks_give_what_real_shuffles_give(trials, errors, measure, centre):

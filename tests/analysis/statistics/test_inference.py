@@ -99,6 +99,7 @@ def test_three_groups_get_a_one_way_anova_and_adjusted_pairs():
     assert all(d["p_holm"] >= d["p"] for d in ours["differences"])
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_in_95_percent_of_1000_null_studies():
     """Each study has skewed times, errors and people who differ, and goes through the trimming."""
     covered = {"mean": [], "dz": [], "errors": []}

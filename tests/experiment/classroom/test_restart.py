@@ -36,6 +36,7 @@ from support.paths import FROZEN
 SAMPLE = FROZEN / "classroom-v1"
 
 
+@pytest.mark.slow
 def test_a_kill_during_a_rush_loses_no_confirmed_run_and_doubles_none(tmp_path, analyzed):
     with Server(tmp_path / "classes") as server:
         pupils = [server.join() for _ in range(30)]

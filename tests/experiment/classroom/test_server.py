@@ -46,6 +46,7 @@ def test_the_plot_has_the_mean_and_t_interval_of_what_was_sent(server):
     assert view["group"]["notes"][1] == "3 of 4 were slower"
 
 
+@pytest.mark.slow
 def test_analyze_gives_the_projectors_numbers_for_three_rounds_less_a_prank(
     server, analyzed, tmp_path
 ):
@@ -196,6 +197,7 @@ _JSON = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=30)
 @given(st.sampled_from(["response", "onset_ms", "hidden", "early_presses", "other"]), _JSON)
 def test_any_value_in_an_answer_is_saved_whole_or_refused(server, field, value):

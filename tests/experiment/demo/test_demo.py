@@ -20,7 +20,6 @@ from strooplab.experiment.records.study import Study
 from strooplab.experiment.running.frontend import Press
 from strooplab.experiment.running.screens import CardScreen, Page
 from strooplab.experiment.simulation.frontend import SimulatedFrontEnd
-from strooplab.experiment.window.virtual import VirtualKeyboard
 from strooplab.stimuli.language import built_in_languages, load_language
 from strooplab.stimuli.scene import Text
 from strooplab.stimuli.stroopd.art import PAPER
@@ -73,6 +72,7 @@ def words_on(page):
     return [sprite.art.text for sprite in page.pictures if isinstance(sprite.art, Text)]
 
 
+@pytest.mark.slow
 def test_volunteers_add_to_a_running_plot_that_agrees_with_analyze(tmp_path, analyzed):
     first, second_round, second = sit(tmp_path / "demo", "space", "return", "escape")
     assert first.title == "Clashing cards took you 50 ms longer"
@@ -142,8 +142,10 @@ def shows(screen, colour, box=None):
     return sum(n for n, pixel in counts if dist(pixel, ImageColor.getrgb(colour)) < 8) > 60
 
 
-def test_a_volunteer_at_the_real_window_sees_their_result_and_the_next_starts(screen, tmp_path):
-    palette, keyboard = load_language().palette, VirtualKeyboard(screen.display)
+def test_a_volunteer_at_the_real_window_sees_their_result_and_the_next_starts(
+    screen, keyboard, tmp_path
+):
+    palette = load_language().palette
     folder, plate = tmp_path / "data" / "demo", (540, 268, 740, 308)
     log = folder / "sub-001_ses-1_trials.csv"
 
@@ -181,8 +183,7 @@ def test_a_volunteer_at_the_real_window_sees_their_result_and_the_next_starts(sc
     assert record["source"] == "demo"
 
 
-def test_with_a_dead_keyboard_back_end_the_demo_goes_on_and_says_so(screen, tmp_path):
-    keyboard = VirtualKeyboard(screen.display)
+def test_with_a_dead_keyboard_back_end_the_demo_goes_on_and_says_so(screen, keyboard, tmp_path):
     record = tmp_path / "data" / "demo" / "sub-001_ses-1_session.json"
     with start(screen, tmp_path, "sys.modules['psychtoolbox'] = None") as demo:
         try:

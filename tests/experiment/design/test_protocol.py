@@ -103,6 +103,7 @@ def test_the_hash_follows_the_settings_and_the_texts_but_not_the_layout(tmp_path
     assert len({plain, fingerprint(step(trials=36)), fingerprint(step(), "Goodbye")}) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["stroopd", "classic", "demo", "planning"])
 def test_a_copy_is_commented_valid_and_never_overwrites(strooplab, tmp_path, name):
     strooplab("protocol", "copy", name, "mine.toml")

@@ -71,6 +71,7 @@ class Monkey:
         return [*(Press(self.chance.choice(self.KEYS), ms) for ms in times), Press("space", 5000)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "players"), [("stroopd", 2), ("stroopd", 5), ("stroopd", 10), ("skipbo", 4)]
 )

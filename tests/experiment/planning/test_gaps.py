@@ -48,6 +48,7 @@ def quick_disk(monkeypatch):
     monkeypatch.setattr("os.fsync", lambda _: None)
 
 
+@pytest.mark.slow
 def test_a_session_killed_at_any_moment_resumes_with_nothing_lost_or_doubled(tmp_path, monkeypatch):
     protocol, folder, crashes = write_protocol(tmp_path, *STEPS), tmp_path / "whole", []
     write, rng = SessionLog.write, Random(0)
@@ -87,6 +88,7 @@ def test_a_session_killed_at_any_moment_resumes_with_nothing_lost_or_doubled(tmp
         assert all(row["study_ms"] for row in after[0] if row["load"])
 
 
+@pytest.mark.slow
 def test_a_pause_at_any_screen_loses_and_doubles_nothing(tmp_path):
     class Pausing(Faultless):
         def __init__(self, at):

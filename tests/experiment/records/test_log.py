@@ -170,6 +170,7 @@ for kill in range(100):
 """
 
 
+@pytest.mark.slow
 def test_a_hundred_kills_lose_and_double_no_trial(tmp_path):
     need(hasattr(os, "fork"), "this test needs fork")
     protocol = protocol_of(tmp_path, step(trials=144, repeat=20))

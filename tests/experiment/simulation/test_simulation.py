@@ -15,6 +15,7 @@ PLANTED = {
 }
 
 
+@pytest.mark.slow
 def test_the_analysis_recovers_every_planted_effect(strooplab, tmp_path):
     effects = [word for name, ms in PLANTED.items() for word in ("--effect", f"{name}={ms}")]
     strooplab("simulate", "stroopd", "--participants", 120, "--seed", 1, "--out", "sim", *effects)
@@ -34,6 +35,7 @@ def test_the_analysis_recovers_every_planted_effect(strooplab, tmp_path):
     assert {"timeout", "distractor", "background", "other"} <= set(rows.outcome)
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_logs_and_a_second_run_adds_people(strooplab, tmp_path):
     write_protocol(tmp_path, step(trials=36))
     for folder in ("a", "b", "b"):

@@ -81,6 +81,7 @@ def overflows(scene):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", built_in_languages())
 def test_sessions_fit(code, tmp_path):
     scenes = scenes_of(code, tmp_path)

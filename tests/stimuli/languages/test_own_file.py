@@ -139,6 +139,7 @@ def test_files_of_version_1_still_load():
     assert font_name(hebrew.bold_font) == ("DejaVu Sans", "Bold")
 
 
+@pytest.mark.slow
 def test_from_a_copy_to_a_session(strooplab, tmp_path):
     strooplab("language", "new", "it.toml", "--from", "es")
     assert "never overwritten" in strooplab("language", "new", "it.toml", ok=False).stderr
@@ -158,6 +159,7 @@ def test_from_a_copy_to_a_session(strooplab, tmp_path):
     assert (record["language"], record["words"]["red"]) == ("it", "ROSSO")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("protocol", "language", "message"),
     [

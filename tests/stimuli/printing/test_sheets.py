@@ -30,6 +30,7 @@ def ink_in(image):
     return counts.most_common(1)[0][0] if counts else None
 
 
+@pytest.mark.slow
 def test_the_pdf_has_the_whole_deck_at_playing_card_size(strooplab, tmp_path):
     strooplab("cards")
     info = described(tmp_path / "stroopd-cards.pdf")
@@ -46,6 +47,7 @@ def test_the_pdf_has_the_whole_deck_at_playing_card_size(strooplab, tmp_path):
     assert found == {(ink, ground): 8 for ink in PALETTE for ground in PALETTE if ink != ground}
 
 
+@pytest.mark.slow
 def test_analyze_reads_the_stopwatch_times_and_cards_keeps_them(strooplab, tmp_path, analyzed):
     strooplab("cards", "--out", "class", "--language", "de")
     times = tmp_path / "class" / "stopwatch.csv"
@@ -61,6 +63,7 @@ def test_analyze_reads_the_stopwatch_times_and_cards_keeps_them(strooplab, tmp_p
     assert (stroop["n"], stroop["mean_ms"]) == (3, pytest.approx(14_000))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", built_in_languages())
 def test_the_text_sheets_keep_inside_the_margins_of_the_shorter_paper(code):
     language = load_language(code)

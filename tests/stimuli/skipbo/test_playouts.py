@@ -30,6 +30,7 @@ def playout(rules, seed, eagerness):
     return games, moves
 
 
+@pytest.mark.slow
 @any_game
 def test_all_162_cards_are_always_accounted_for_and_every_game_ends(rules, seed, eagerness):
     games, _ = playout(rules, seed, eagerness)
@@ -54,6 +55,7 @@ def test_a_stored_seed_still_deals_the_same_cards():
     assert (game.dealer, game.view().hand, game.view().stock_tops) == (0, (9, 5, 0, 0, 5), (3, 1))
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @any_game
 def test_just_the_listed_moves_are_accepted_and_a_refusal_changes_nothing(rules, seed, eagerness):

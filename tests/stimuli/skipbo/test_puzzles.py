@@ -46,6 +46,7 @@ def built_in(name):
     return puzzles_from(read_json(BUILT_IN[name]), name)
 
 
+@pytest.mark.slow
 def test_traps_defeat_every_greedy_player_and_their_twins_none():
     made = make_puzzles(10, 7, range(3, 8), twins=True)
     assert census(made) == {(kind, n): 2 for kind in ("trap", "twin") for n in range(3, 8)}

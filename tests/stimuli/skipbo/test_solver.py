@@ -43,6 +43,7 @@ def test_agrees_with_all_200_reference_positions(reference):
         assert_solution_replays(position, record["min_moves"])
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(positions())
 def test_agrees_with_brute_force(position):

@@ -49,6 +49,7 @@ def test_splatter_and_bubble_cover_about_the_same_area():
     assert max(areas) / min(areas) < 1.06
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "artwork"), list(product(Kind, (1, 2))))
 def test_the_word_and_its_plate_are_the_same_on_every_card(kind, artwork):
     def plate(kind, artwork, background):

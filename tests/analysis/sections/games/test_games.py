@@ -37,6 +37,7 @@ def test_the_actions_alone_give_no_effect_and_say_what_is_missing(tmp_path):
     assert any("_trials.csv" in text for text in results["warnings"])
 
 
+@pytest.mark.slow
 def test_play_is_never_pooled_with_lab_trials(tmp_path):
     sit(tmp_path / "lab", StroopdGuest(500, 20), "stroopd", "p70", "lab", games=6)
     next((tmp_path / "lab").glob("*_stroopd.csv")).unlink()
@@ -96,6 +97,7 @@ def test_a_game_that_does_not_replay_is_left_out_with_a_warning(tmp_path):
     assert any("game 2" in text and "does not replay" in text for text in results["warnings"])
 
 
+@pytest.mark.slow
 def test_the_command_reports_both_games_from_one_folder(tmp_path, strooplab):
     play_stroopd(tmp_path / "data", "game")
     sit(tmp_path / "data", SkipboGuest(naive), "skipbo", "007", "game", short=True, games=2)

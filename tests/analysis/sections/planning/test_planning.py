@@ -133,6 +133,7 @@ def study(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_built_in_protocol_comes_out_of_analyze(strooplab, study, tmp_path):
     results = json.loads(strooplab("analyze", study, "--out", "out", "--json").stdout)
     low, high = results["effects"]["load_interaction"]["ci95_ms"]
@@ -169,6 +170,7 @@ def episodes(count):
     return Protocol.model_validate({"name": "episodes", "step": [step]})
 
 
+@pytest.mark.slow
 def test_players_who_forget_every_plan_fail_the_check(tmp_path, monkeypatch):
     monkeypatch.setattr(planner, "_FORGETS", 1)
     simulate(episodes(24), 6, tmp_path, seed=1)
@@ -177,6 +179,7 @@ def test_players_who_forget_every_plan_fail_the_check(tmp_path, monkeypatch):
     assert result["control_solved"]["mean"] > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("planted", [0, 80])
 def test_repeated_studies_recover_the_planted_interaction(tmp_path, planted):
     """A coarse guard. benchmarks/load_interaction.py runs enough studies to be exact."""
