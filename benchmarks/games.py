@@ -31,7 +31,7 @@ from strooplab.stimuli.skipbo.rules import Rules
 from strooplab.stimuli.stroopd import game as stroopd
 from strooplab.stimuli.stroopd.bots import LEVELS
 from strooplab.stimuli.stroopd.cards import Colour, Congruency, required_colour
-from strooplab.stimuli.stroopd.table import Table
+from strooplab.stimuli.stroopd.live_game import LiveGame
 
 GAMES = 1000
 FRAME_MS = 1000 / 60
@@ -98,7 +98,7 @@ def racing() -> None:
 
 
 def stroopd_tables() -> Iterator[Screen]:
-    table, news = Table(stroopd.deal(10, 1), [LEVELS["medium"]] * 10), ()
+    table, news = LiveGame(stroopd.deal(10, 1), [LEVELS["medium"]] * 10), ()
     for _, action in table.play_out():
         view = table.game.view(0)
         fronts = tuple(next((c for c in view.hand if c.background == k), None) for k in Colour)

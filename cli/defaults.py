@@ -1,6 +1,7 @@
 """The defaults of the commands. Those of the analysis are in `analysis/defaults.py`."""
 
 from pathlib import Path
+from typing import Final
 
 DATA_FOLDER = Path("data")
 DEMO_FOLDER = DATA_FOLDER / "demo"
@@ -12,7 +13,7 @@ CARDS_PDF = Path("stroopd-cards.pdf")
 STOPWATCH_FILE = "stopwatch.csv"
 
 LANGUAGE = "en"
-PAPER = "a4"
+PAPER: Final = "a4"
 SCREEN = 1
 LSL_WAIT_S = 60
 BAUD = 115_200

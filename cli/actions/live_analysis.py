@@ -1,4 +1,4 @@
-"""The analysis, in the shape that the demo's and the classroom's screens take it."""
+"""The results that the demo and the classroom show as they run. They cannot import `analysis`."""
 
 from collections.abc import Collection, Sequence
 from math import isfinite

@@ -1,21 +1,12 @@
 """`strooplab cards`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from .. import defaults
-from .options import LanguageName, as_typed
-
-
-class Paper(StrEnum):
-    A4 = "a4"
-    LETTER = "letter"
-
-
-_PAPER = Paper(defaults.PAPER)
+from .options import LanguageName, as_typed, option
 
 
 def cards(
@@ -25,8 +16,8 @@ def cards(
             help=f"A folder, or a .pdf file. {defaults.STOPWATCH_FILE} goes beside the PDF."
         ),
     ] = defaults.CARDS_PDF,
-    paper: Annotated[Paper, typer.Option(case_sensitive=False)] = _PAPER,
-    backs: Annotated[bool, typer.Option("--backs", help="Add backs, to print two-sided.")] = False,
+    paper: Annotated[Literal["a4", "letter"], typer.Option(case_sensitive=False)] = defaults.PAPER,
+    backs: Annotated[bool, option("--backs", "Add backs, to print two-sided.")] = False,
     language: LanguageName = None,
 ) -> None:
     """Write a PDF to print: word lists, a stopwatch sheet, and the Stroop'd deck with its rules."""

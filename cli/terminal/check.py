@@ -10,6 +10,7 @@ import typer
 from ...stimuli.errors import StrooplabError
 from .. import defaults
 from . import options
+from .options import option
 from .printing import tell
 
 
@@ -21,7 +22,7 @@ def check(
     keys: Annotated[bool, typer.Option(help="Ask for a press of each response key.")] = True,
     language: options.LanguageName = None,
     screen: options.Monitor = defaults.SCREEN,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the record.")] = False,
+    as_json: Annotated[bool, option("--json", "Print the record.")] = False,
 ) -> None:
     """Test this station's screen, keyboard, clock, disk and fonts, and save a record."""
     from ...experiment.running.station import CANNOT_MEASURE

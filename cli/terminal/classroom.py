@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from .. import defaults
-from .options import LanguageName, as_typed
+from .options import LanguageName, as_typed, option
 from .printing import at_terminal
 
 
@@ -26,7 +26,7 @@ def classroom(
     ] = defaults.CLASSROOM_FOLDER,
     language: LanguageName = None,
     new: Annotated[
-        bool, typer.Option("--new", help="Begin a new class, however recent the last one is.")
+        bool, option("--new", "Begin a new class, however recent the last one is.")
     ] = False,
     browser: Annotated[bool, typer.Option(help="Open the projector page.")] = True,
 ) -> None:

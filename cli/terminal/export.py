@@ -27,7 +27,7 @@ def export(
     private: Annotated[
         bool, option("--private", "Keep dates and notes, for the lab's own use.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+    as_json: Annotated[bool, option("--json", "Print the summary as JSON.")] = False,
 ) -> None:
     """Write a study's logs as BIDS, Psych-DS or an Excel workbook."""
     from rich.console import Console

@@ -6,14 +6,12 @@ from typing import Annotated
 import typer
 
 from .. import defaults
-from .options import as_typed
+from .options import as_typed, option
 
 
 def new(
     file: Annotated[Path, typer.Argument(help="The file to write, such as portuguese.toml.")],
-    start: Annotated[
-        str, typer.Option("--from", metavar="CODE", help="en, de, es, fr or nl.")
-    ] = defaults.LANGUAGE,
+    start: Annotated[str, option("--from", "en, de, es, fr or nl.", "CODE")] = defaults.LANGUAGE,
 ) -> None:
     """Write a commented copy of a built-in language, to translate or change."""
     from ..actions.language import copy_language

@@ -49,7 +49,7 @@ class Option(NamedTuple):
         flag = self.flag or "--" + self.field.replace("_", "-")
         shown = typer.Option(flag, metavar=self.metavar, help=self.help, min=self.minimum)
         default = False if self.kind is bool else self.default
-        kind = Annotated[self.kind, shown]
+        kind = Annotated[self.kind, shown]  # type: ignore[name-defined]
         return Parameter(self.field, Parameter.KEYWORD_ONLY, default=default, annotation=kind)
 
 

@@ -9,7 +9,7 @@ import typer
 
 from ...stimuli.errors import StrooplabError
 from .. import defaults
-from .options import DataFolder, LanguageName, Monitor, Seed, Windowed, as_typed
+from .options import DataFolder, LanguageName, Monitor, Seed, Windowed, as_typed, option
 from .printing import tell
 
 
@@ -27,11 +27,11 @@ def play(
     level: Annotated[
         str, typer.Option(help="easy, medium or hard. Bots alone may have one each: hard,easy.")
     ] = defaults.BOT_LEVEL,
-    short: Annotated[bool, typer.Option("--short", help="Skip-Bo with stocks of 10.")] = False,
+    short: Annotated[bool, option("--short", "Skip-Bo with stocks of 10.")] = False,
     partners: Annotated[
-        bool, typer.Option("--partners", help="Skip-Bo in pairs, for 4 or 6 players.")
+        bool, option("--partners", "Skip-Bo in pairs, for 4 or 6 players.")
     ] = False,
-    match: Annotated[bool, typer.Option("--match", help="Skip-Bo to 500 points.")] = False,
+    match: Annotated[bool, option("--match", "Skip-Bo to 500 points.")] = False,
     participant: Annotated[
         str, typer.Option(help="Who is playing, for the log.")
     ] = defaults.PLAYER_ID,
@@ -43,7 +43,7 @@ def play(
     replay: Annotated[
         Path | None, typer.Option(metavar="LOG", help="Play nothing: check that a log replays.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the tally as JSON.")] = False,
+    as_json: Annotated[bool, option("--json", "Print the tally as JSON.")] = False,
 ) -> None:
     """Play whole games of Stroop'd or Skip-Bo against bots."""
     from ...experiment.games.series import Series

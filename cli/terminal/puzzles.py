@@ -12,9 +12,10 @@ from ...stimuli.errors import StrooplabError
 from ...stimuli.skipbo import puzzlefile
 from ...stimuli.skipbo.puzzles import USUAL_KIND, USUAL_LENGTHS
 from .. import defaults
+from .options import option
 from .printing import counting_bar, progress_bar, tell
 
-_Json = Annotated[bool, typer.Option("--json", help="Print the list as JSON.")]
+_Json = Annotated[bool, option("--json", "Print the list as JSON.")]
 _Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Save the list as a new JSON file.")
 ]
@@ -39,7 +40,7 @@ def make(
         Kind, typer.Option(help="A trap defeats greedy play; a straight run yields to it.")
     ] = _KIND,
     twins: Annotated[
-        bool, typer.Option("--twins", help="Add each trap's cards rearranged as a straight run.")
+        bool, option("--twins", "Add each trap's cards rearranged as a straight run.")
     ] = False,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="The same seed makes the same puzzles.")

@@ -9,7 +9,7 @@ import typer
 from ...stimuli.errors import StrooplabError
 from .. import defaults
 from . import options
-from .options import as_typed
+from .options import as_typed, option
 from .printing import tell, warn
 
 
@@ -23,20 +23,18 @@ def run(
     session: Annotated[int | None, typer.Option(min=1, max=9999, help="Default: 1.")] = None,
     out: options.DataFolder = defaults.DATA_FOLDER,
     seed: options.Seed = None,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Go on with an unfinished session.")
-    ] = False,
+    resume: Annotated[bool, option("--resume", "Go on with an unfinished session.")] = False,
     pilot: Annotated[
-        bool, typer.Option("--pilot", help="Mark the data, so that analysis leaves them out.")
+        bool, option("--pilot", "Mark the data, so that analysis leaves them out.")
     ] = False,
     language: options.LanguageName = None,
     windowed: options.Windowed = False,
     screen: options.Monitor = defaults.SCREEN,
     photodiode: Annotated[
-        bool, typer.Option("--photodiode", help="Light the top left corner while a card is up.")
+        bool, option("--photodiode", "Light the top left corner while a card is up.")
     ] = False,
     coarse_timing: Annotated[
-        bool, typer.Option("--coarse-timing", help="Go on if the millisecond keyboard fails.")
+        bool, option("--coarse-timing", "Go on if the millisecond keyboard fails.")
     ] = False,
 ) -> None:
     """Run a participant through a protocol in the PsychoPy window."""

@@ -9,7 +9,7 @@ import typer
 
 from ...stimuli.errors import StrooplabError
 from .. import defaults
-from .options import StudyFolder, as_typed
+from .options import StudyFolder, as_typed, option
 from .printing import at_terminal, warn
 
 Participant = Annotated[str, typer.Argument(metavar="ID")]
@@ -17,7 +17,7 @@ Participant = Annotated[str, typer.Argument(metavar="ID")]
 
 def status(
     folder: Annotated[Path, typer.Argument(help="The study's data folder.")] = defaults.DATA_FOLDER,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a list of sessions.")] = False,
+    as_json: Annotated[bool, option("--json", "Print a list of sessions.")] = False,
 ) -> None:
     """List a study's participants, groups and completeness."""
     from ..actions.status import study_status
@@ -106,7 +106,7 @@ def note(
 def withdraw(
     participant: Participant,
     folder: StudyFolder = defaults.DATA_FOLDER,
-    yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False,
+    yes: Annotated[bool, option("--yes", "Delete without asking.")] = False,
 ) -> None:
     """Delete all data of a participant who withdraws."""
     from ..actions.status import withdraw_participant

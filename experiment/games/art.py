@@ -1,4 +1,4 @@
-"""The furniture of a game table: robots, felt, confetti, and sprites joined into one picture."""
+"""The pictures at a game table: avatars, confetti, and sprites joined into one picture."""
 
 from dataclasses import dataclass
 from functools import lru_cache

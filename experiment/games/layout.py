@@ -1,4 +1,4 @@
-"""What both tables are made of: names, news, key hints and the line that says what to do."""
+"""The text on both games' screens: names, news, key hints and the line that says what to do."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ def name(language: Language, seat: int) -> str:
 
 
 class Note(NamedTuple):
-    """A sentence, in no language yet. Where it is about the person, its `_you` form is used."""
+    """A text's key and values, to translate later. About the person, its `_you` form is used."""
 
     key: str
     seat: int | None = None

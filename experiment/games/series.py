@@ -15,14 +15,14 @@ from ...stimuli.skipbo.match import Match
 from ...stimuli.skipbo.rules import Rules
 from ...stimuli.stroopd import bots as stroopd_bots
 from ...stimuli.stroopd.game import deal
+from ...stimuli.stroopd.live_game import LiveGame
 from ...stimuli.stroopd.rules import hand_size
-from ...stimuli.stroopd.table import Table
 from ..logformat.games import SKIPBO, STROOPD
 from ..records.log import SessionLog
 from ..records.study import Study
 from ..running.frontend import FrontEnd
 from . import skipbo_screens, stroopd_screens
-from .sitting import Sitting
+from .game_session import GameSession
 from .skipbo import play_skipbo
 from .stroopd import play_stroopd
 
@@ -100,13 +100,13 @@ class Series:
         level = self.levels[0]
         if self.game == "stroopd":
             rules = stroopd_screens.RulesScreen(self.players)
-            sitting = Sitting(frontend, log, language, STROOPD, level, rules)
-            yield from play_stroopd(sitting, deal(self.players, self.seed), self.games)
+            session = GameSession(frontend, log, language, STROOPD, level, rules)
+            yield from play_stroopd(session, deal(self.players, self.seed), self.games)
         else:
             match = self._match()
             page = skipbo_screens.RulesScreen(match.rules, match.target if self.match else None)
-            sitting = Sitting(frontend, log, language, SKIPBO, level, page)
-            yield from play_skipbo(sitting, match, self.match, self.games)
+            session = GameSession(frontend, log, language, SKIPBO, level, page)
+            yield from play_skipbo(session, match, self.match, self.games)
         log.complete()
 
     def _match(self) -> Match:
@@ -116,7 +116,7 @@ class Series:
     def _stroopd(self, levels: tuple[str, ...]) -> Iterator[Winners]:
         game = deal(self.players, self.seed)
         while True:
-            table = Table(game, [stroopd_bots.LEVELS[level] for level in levels])
+            table = LiveGame(game, [stroopd_bots.LEVELS[level] for level in levels])
             for _ in table.play_out():
                 pass
             yield table.game.winners

@@ -14,9 +14,9 @@ from ...stimuli.skipbo.rules import PASS, WILD, Action, IllegalMove, Move, Refus
 from ..logformat.games import move_cells, skipbo_winners
 from ..logformat.table import Row
 from . import keys
+from .game_session import Break, GameSession
 from .layout import PERSON, Note, note
 from .result_screen import ResultScreen
-from .sitting import Break, Sitting
 from .skipbo_screens import FELT, Flight, TableScreen
 
 FLIGHT_MS = 260
@@ -24,25 +24,25 @@ FRAME_MS = 16
 REST_MS = 520  # after each of a bot's moves
 HURRIED_MS = 70
 LAST_LOOK_MS = 1200
-SHEET_LINES = 7  # earlier games share the first
+SHEET_LINES = 7  # Earlier games are summed on the score sheet's first line.
 
 _KEYS = (*keys.SOURCES, *keys.PILES, keys.CANCEL, keys.HURRY, keys.PASS)
 
 
 def play_skipbo(
-    sitting: Sitting, match: Match, is_scored: bool, games: int | None
+    session: GameSession, match: Match, is_scored: bool, games: int | None
 ) -> Iterator[tuple[int, ...]]:
     """Play until `match` is won, `games` are over or the person has had enough. Yields winners."""
     rules = match.rules
     while True:
         game = match.next_game()
-        sitting.begin_game(
+        session.begin_game(
             rules.players, game.seed, game.dealer, short=rules.short, partners=rules.partners
         )
-        match = match.after(_Round(sitting, game, match.scores if is_scored else ()).play())
+        match = match.after(_GameLoop(session, game, match.scores if is_scored else ()).play())
         yield match.outcomes[-1].winners
-        is_last = bool(match.winners) or sitting.game == games
-        if not sitting.wants_more(_result(match, is_scored, is_last)):
+        is_last = bool(match.winners) or session.game == games
+        if not session.wants_more(_result(match, is_scored, is_last)):
             return
 
 
@@ -72,9 +72,9 @@ def _result(match: Match, is_scored: bool, is_last: bool) -> ResultScreen:
     return ResultScreen(last.winners, remarks, sides, tuple(sheet), is_last, FELT)
 
 
-class _Round:
-    def __init__(self, sitting: Sitting, game: Game, scores: tuple[int, ...]) -> None:
-        self._sitting, self._game, self._scores = sitting, game, scores
+class _GameLoop:
+    def __init__(self, session: GameSession, game: Game, scores: tuple[int, ...]) -> None:
+        self._session, self._game, self._scores = session, game, scores
         self._chance = Random(f"{game.seed}/bots")
         self._slots: list[int | None] = [None] * len(keys.HAND)
         self._news: deque[Note] = deque(maxlen=6)
@@ -83,7 +83,7 @@ class _Round:
         self._last_pile: int | None = None
         self._hurried = False
         self._ready_ms: float | None = None  # when the person's clock started
-        self._turn = sitting.cells["turn"] = 1
+        self._turn = session.cells["turn"] = 1
         self._lay_out_hand()
 
     def play(self) -> Game:
@@ -93,16 +93,16 @@ class _Round:
             else:
                 self._bot()
         self._hurried = False
-        self._linger(self._screen(), LAST_LOOK_MS)
+        self._show_for(self._screen(), LAST_LOOK_MS)
         return self._game
 
     def _person(self) -> None:
         self._hurried = False
-        onset = self._sitting.frontend.show(self._screen())
+        onset = self._session.frontend.show(self._screen())
         if self._ready_ms is None:
             self._ready_ms = onset
-        self._sitting.log.sync()
-        heard = self._sitting.listen(_KEYS, None)
+        self._session.log.sync()
+        heard = self._session.listen(_KEYS, None)
         if isinstance(heard, Break):
             self._ready_ms = None
         elif heard:
@@ -110,7 +110,7 @@ class _Round:
             self._ready_ms = max(self._ready_ms, heard.time_ms)
             self._refusal = None
             row = self._where(PERSON) | {"rt_ms": rt_ms if rt_ms >= 0 else None}
-            self._sitting.record_press(heard, row | self._answer(heard.key))
+            self._session.record_press(heard, row | self._answer(heard.key))
 
     def _answer(self, key: str) -> Row:
         chosen = self._chosen
@@ -156,18 +156,18 @@ class _Round:
         return {"refusal": reason.name.lower()}
 
     def _bot(self) -> None:
-        sitting, seat = self._sitting, self._game.turn
+        session, seat = self._session, self._game.turn
         self._ready_ms = None
         # A partner always does its best, whatever the level of the opponents.
-        bot = planner if seat == self._game.rules.partner(PERSON) else LEVELS[sitting.level]
+        bot = planner if seat == self._game.rules.partner(PERSON) else LEVELS[session.level]
         for move in bot(self._game.view(), self._chance):
-            self._linger(self._screen(), REST_MS)
+            self._show_for(self._screen(), REST_MS)
             card, after = _card(self._game.view(), move), self._game.apply(move)
             if card is not None:
                 self._fly(Flight(seat, move, card, 0), after.view(PERSON))
             self._refusal = None
             row = self._where(seat) | move_cells(move) | {"card": card}
-            sitting.record(seat, "bot", sitting.frontend.now(), row | self._advance(move, after))
+            session.record(seat, "bot", session.frontend.now(), row | self._advance(move, after))
 
     def _fly(self, flight: Flight, after: View) -> None:
         """Show a card that has left its place and not yet landed."""
@@ -175,29 +175,29 @@ class _Round:
         if flight.move.source != Source.HAND:
             view = screen.view._replace(discards=after.discards, stock_tops=after.stock_tops)
             screen = replace(screen, view=view)
-        start = self._sitting.frontend.now()
-        while not self._hurried and (gone := self._sitting.frontend.now() - start) < FLIGHT_MS:
-            self._linger(
+        start = self._session.frontend.now()
+        while not self._hurried and (gone := self._session.frontend.now() - start) < FLIGHT_MS:
+            self._show_for(
                 replace(screen, flight=flight._replace(progress=gone / FLIGHT_MS)), FRAME_MS
             )
 
-    def _linger(self, screen: TableScreen, length_ms: float) -> None:
+    def _show_for(self, screen: TableScreen, length_ms: float) -> None:
         """Show `screen` for a while, when it is not the person's turn."""
-        frontend = self._sitting.frontend
+        frontend = self._session.frontend
         start = frontend.now()
         frontend.show(screen)
-        while heard := self._sitting.listen(
+        while heard := self._session.listen(
             _KEYS, start + (min(length_ms, HURRIED_MS) if self._hurried else length_ms)
         ):
             if isinstance(heard, Break):
                 start += heard.length_ms
             elif heard.key == keys.HURRY:
                 self._hurried = True
-                self._sitting.record_press(heard, {"action": "hurry"})
+                self._session.record_press(heard, {"action": "hurry"})
                 continue
             else:
                 reason = Refusal.GAME_OVER if self._game.outcome else Refusal.OUT_OF_TURN
-                self._sitting.record_press(heard, {"action": "choose"} | self._refuse(reason))
+                self._session.record_press(heard, {"action": "choose"} | self._refuse(reason))
             frontend.show(replace(screen, refusal=self._refusal))
 
     def _where(self, seat: int) -> Row:
@@ -207,7 +207,7 @@ class _Round:
         self._news.extend(_news(self._game, move, after))
         self._game = after
         self._turn += move.action != Action.PLAY
-        self._sitting.cells["turn"] = self._turn
+        self._session.cells["turn"] = self._turn
         self._last_pile = move.pile if move.action == Action.PLAY else None
         self._lay_out_hand()
         return {"winners": skipbo_winners(after)}
@@ -223,7 +223,7 @@ class _Round:
         return TableScreen(
             self._game.view(PERSON),
             tuple(self._slots),
-            self._sitting.heading("Skip-Bo"),
+            self._session.heading("Skip-Bo"),
             tuple(self._news),
             self._scores,
             self._chosen,

@@ -7,36 +7,36 @@ from dataclasses import replace
 from ...stimuli.stroopd.bots import LEVELS
 from ...stimuli.stroopd.cards import Card, Colour, is_legal
 from ...stimuli.stroopd.game import Game
+from ...stimuli.stroopd.live_game import LiveGame
 from ...stimuli.stroopd.rules import MOST_IN_A_RACE, Action, IllegalAction, Refusal, Verb
-from ...stimuli.stroopd.table import Table
 from ..logformat.games import card_cell, stroopd_winners
 from ..logformat.table import Row
 from ..running.frontend import Press
 from . import keys
+from .game_session import IGNORE_KEYS_MS, Break, GameSession
 from .layout import PERSON, Note, note
 from .result_screen import ResultScreen
-from .sitting import DEAF_MS, Break, Sitting
 from .stroopd_screens import ROOM, EveryCard, TableScreen, VerdictScreen
-from .stroopd_trials import Showing, Trials
+from .stroopd_trials import TopCard, Trials
 
-# Nobody answers a card this fast, so such a key was on its way to the card before.
+# A key this soon after a new card is taken as the answer to the card before.
 LATE_MS = 300
-TOGETHER_MS = 80  # the same after one's own card, which can be followed at once
-VERDICT_MS = 2600  # between bots; one that concerns the person waits for them
+TOGETHER_MS = 80  # the same limit after the person's own card, which they already know
+VERDICT_MS = 2600  # A verdict that concerns the person waits for a key instead.
 REFUSAL_MS = 1500
 NUDGE_MS = 4000
-BREATH_MS = 800  # the bots' courtesy after a break
+AFTER_BREAK_MS = 800  # Bots wait this much longer after a pause.
 
 _KEYS = (*keys.COLOURS, *keys.CYCLES, keys.CHALLENGE, keys.DRAW)
 
 
-def play_stroopd(sitting: Sitting, game: Game, games: int | None) -> Iterator[tuple[int, ...]]:
+def play_stroopd(session: GameSession, game: Game, games: int | None) -> Iterator[tuple[int, ...]]:
     """Play from `game` on, `games` times or until the person has had enough. Yields the winners."""
-    trials, wins, seats = Trials(sitting), Counter[int](), range(game.players)
+    trials, wins, seats = Trials(session), Counter[int](), range(game.players)
     while True:
-        sitting.begin_game(game.players, game.seed, game.dealer)
-        sitting.frontend.prepare(EveryCard())
-        played = _Round(sitting, game, trials)
+        session.begin_game(game.players, game.seed, game.dealer)
+        session.frontend.prepare(EveryCard())
+        played = _GameLoop(session, game, trials)
         game = played.play()
         winners = game.winners
         wins.update(winners)
@@ -46,18 +46,18 @@ def play_stroopd(sitting: Sitting, game: Game, games: int | None) -> Iterator[tu
             remarks.append(note("play_stroopd.speed", ms=typical))
         tally = (note("play.games_won"), tuple(wins[seat] for seat in seats))
         sides = tuple((seat,) for seat in seats)
-        result = ResultScreen(winners, tuple(remarks), sides, (tally,), sitting.game == games, ROOM)
-        if not sitting.wants_more(result):
+        result = ResultScreen(winners, tuple(remarks), sides, (tally,), session.game == games, ROOM)
+        if not session.wants_more(result):
             return
         game = game.next_game()
 
 
-class _Round:
-    def __init__(self, sitting: Sitting, game: Game, trials: Trials) -> None:
+class _GameLoop:
+    def __init__(self, session: GameSession, game: Game, trials: Trials) -> None:
         self.plays = self.wrong = 0
-        self._sitting, self._trials = sitting, trials
-        self._table = Table(game, [None] + [LEVELS[sitting.level]] * (game.players - 1))
-        self._showing = self._covered = Showing(0, None, sitting.frontend.now(), "seen")
+        self._session, self._trials = session, trials
+        self._table = LiveGame(game, [None] + [LEVELS[session.level]] * (game.players - 1))
+        self._showing = self._covered = TopCard(0, None, session.frontend.now(), "seen")
         self._cycles = Counter[Colour]()
         self._news: deque[Note] = deque(maxlen=5)
         self._refusal: Note | None = None
@@ -78,10 +78,10 @@ class _Round:
 
     def _show(self) -> float:
         game = self._game
-        onset = self._sitting.frontend.show(self._screen())
+        onset = self._session.frontend.show(self._screen())
         if game.showing != self._showing.number:
             self._covered = self._showing
-            self._showing = Showing(game.showing, game.top, onset, self._sight())
+            self._showing = TopCard(game.showing, game.top, onset, self._sight())
         if self._changed:
             self._table.look(onset)
         self._changed = False
@@ -98,14 +98,14 @@ class _Round:
         redraw = onset + (REFUSAL_MS if self._refusal else NUDGE_MS)
         is_waiting = coming is None and self._nudged and not self._refusal
         until = min(redraw, coming.time_ms) if coming else None if is_waiting else redraw
-        heard = self._sitting.listen(_KEYS, until)
+        heard = self._session.listen(_KEYS, until)
         self._refusal = None
         if isinstance(heard, Break):
-            self._table.postpone(heard.length_ms + BREATH_MS)
-            self._showing.foresee()
+            self._table.postpone(heard.length_ms + AFTER_BREAK_MS)
+            self._showing.mark_seen()
         elif heard:
             self._answer(heard)
-            self._sitting.log.sync()
+            self._session.log.sync()
         elif coming and until == coming.time_ms:
             self._bot(coming.action, coming.time_ms)
         else:
@@ -113,16 +113,16 @@ class _Round:
 
     def _explain(self, verdict: VerdictScreen) -> None:
         longest = None if PERSON in (verdict.challenger, verdict.play.seat) else VERDICT_MS
-        self._sitting.wait(verdict, longest_ms=longest, deaf_ms=DEAF_MS)
+        self._session.wait(verdict, longest_ms=longest, ignore_ms=IGNORE_KEYS_MS)
         self._verdict = self._refusal = None
-        game, now = self._game, self._sitting.frontend.now()
+        game, now = self._game, self._session.frontend.now()
         if game.showing != self._showing.number:
-            self._showing = self._covered = Showing(game.showing, game.top, now, "seen")
-        self._showing.foresee()
+            self._showing = self._covered = TopCard(game.showing, game.top, now, "seen")
+        self._showing.mark_seen()
 
     def _bot(self, action: Action, time_ms: float) -> None:
         actor = "table" if action.verb in (Verb.FLIP, Verb.CLAIM) else "bot"
-        self._sitting.record(action.seat, actor, time_ms, self._attempt(action, self._showing))
+        self._session.record(action.seat, actor, time_ms, self._attempt(action, self._showing))
 
     def _answer(self, press: Press) -> None:
         showing = self._showing
@@ -131,29 +131,29 @@ class _Round:
         colour = keys.COLOURS.get(press.key)
         if showing.card and press.key in keys.CYCLES:
             self._cycles[keys.CYCLES[press.key]] += 1
-            showing.foresee()
-            self._sitting.record_press(press, {"action": "cycle", "colour": keys.CYCLES[press.key]})
+            showing.mark_seen()
+            self._session.record_press(press, {"action": "cycle", "colour": keys.CYCLES[press.key]})
             return
         if showing.card is None:
             action = Action(Verb.TOUCH, PERSON, None, showing.number)
         elif colour:
             action = Action(Verb.PLAY, PERSON, self._front(colour), showing.number)
-            self._catch_cover_up(press)
+            self._challenge_first(press)
         else:
             verb = Verb.CHALLENGE if press.key == keys.CHALLENGE else Verb.DRAW
             action = Action(verb, PERSON, None, showing.number)
-        sight = showing.react()
+        sight = showing.take_sight()
         row = self._attempt(action, showing) | {"rt_ms": showing.rt_ms(press)}
         if showing.card:
             row["sight"] = sight
             if colour:
                 row |= {"colour": colour, "correct": is_legal(showing.card, colour)}
-        disturbances = self._sitting.record_press(press, row)
+        disturbances = self._session.record_press(press, row)
         if colour:
             self._trials.add(showing, press, sight, disturbances)
 
-    def _catch_cover_up(self, press: Press) -> None:
-        """A bot that has seen a wrong card calls it before its player can bury it.
+    def _challenge_first(self, press: Press) -> None:
+        """Let a bot challenge the person's wrong card before the person covers it.
 
         A key is much quicker than a hand, so hammering the keys would otherwise always win.
         """
@@ -161,7 +161,7 @@ class _Round:
         if challenge and play and play.seat == PERSON and not play.is_right:
             self._bot(challenge, press.time_ms)
 
-    def _attempt(self, action: Action, showing: Showing) -> Row:
+    def _attempt(self, action: Action, showing: TopCard) -> Row:
         """Put `action` to the engine, tell the table, and return its cells for the log."""
         before = self._game
         row: Row = {"action": action.verb, "showing": showing.number}
@@ -200,7 +200,7 @@ class _Round:
         return TableScreen(
             self._game.view(PERSON),
             tuple(map(self._front, keys.COLOURS.values())),
-            self._sitting.heading("Stroop'd"),
+            self._session.heading("Stroop'd"),
             _prompt(self._game, self._nudged),
             tuple(self._news),
             self._refusal,

@@ -9,13 +9,13 @@ from ..logformat.table import Row
 from ..logformat.trials import TRIALS, card_cells
 from ..running.frontend import Press
 from . import keys
-from .sitting import Sitting
+from .game_session import GameSession
 from .stroopd_screens import artwork
 
 
 @dataclass
-class Showing:
-    """One card's time on top. `sight` is the log's, for the person's next reaction to it."""
+class TopCard:
+    """A card while it is on top. `sight` is logged with the next response: new, seen or own."""
 
     number: int
     card: Card | None
@@ -23,12 +23,12 @@ class Showing:
     sight: str
     response: Colour | None = None
 
-    def react(self) -> str:
+    def take_sight(self) -> str:
         sight = self.sight
-        self.foresee()
+        self.mark_seen()
         return sight
 
-    def foresee(self) -> None:
+    def mark_seen(self) -> None:
         if self.sight == "new":
             self.sight = "seen"
 
@@ -43,12 +43,12 @@ class Trials:
     The cards between two trials are other players', so no trial has a predecessor.
     """
 
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
+    def __init__(self, session: GameSession) -> None:
+        self._session = session
         self._count = 0
         self._times: list[float] = []
 
-    def add(self, showing: Showing, press: Press, sight: str, disturbances: Row) -> None:
+    def add(self, showing: TopCard, press: Press, sight: str, disturbances: Row) -> None:
         card, rt_ms, colour = showing.card, showing.rt_ms(press), keys.COLOURS[press.key]
         if card is None or rt_ms is None or showing.response:
             return
@@ -59,7 +59,7 @@ class Trials:
         row |= {
             "phase": "test" if sight == "new" else "warmup",
             "step": 1,
-            "block": self._sitting.game,
+            "block": self._session.game,
             "block_type": "mixed",
             "trial": self._count,
             "response_key": press.key,
@@ -69,9 +69,9 @@ class Trials:
             "outcome": verdict.outcome,
             "hand": "patches",
             "hand_order": " ".join(keys.COLOURS.values()),
-            "onset_ms": self._sitting.clock(showing.onset_ms),
+            "onset_ms": self._session.clock(showing.onset_ms),
         }
-        self._sitting.log.write(TRIALS, row)
+        self._session.log.write(TRIALS, row)
         if sight == "new" and verdict.correct:
             self._times.append(rt_ms)
 

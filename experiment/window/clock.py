@@ -46,7 +46,7 @@ class ClockBridge:
         self._recent_gaps.appendleft(gap)
 
     def convert(self, stamp_s: float) -> float:
-        """Around a step, the right gap is the one that puts the stamp inside the last poll."""
+        """After a clock step, use the gap that puts the stamp inside the last poll."""
 
         def outside_poll(time_ms: float) -> float:
             return max(self._polled_from - time_ms, time_ms - self._read_at, 0)

@@ -1,4 +1,4 @@
-"""Scenes in a PsychoPy window: textures built ahead, drawn behind, and flipped on time."""
+"""Scenes in a PsychoPy window: textures built ahead, drawn to the back buffer, then flipped."""
 
 from collections import OrderedDict
 from collections.abc import Iterator

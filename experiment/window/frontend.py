@@ -1,4 +1,4 @@
-"""The front end that a person sits at."""
+"""The front end for a real participant: the PsychoPy window and the keyboard."""
 
 import gc
 import signal

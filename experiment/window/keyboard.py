@@ -36,11 +36,11 @@ class _Stamps(keyboard.KeyboardDevice):  # type: ignore[misc]
     def __init__(self) -> None:
         self.downs: list[tuple[str, float]] = []
         self.held: set[int] = set()
-        self.heard_ms: float | None = None
+        self.reported_ms: float | None = None
         super().__init__(backend="ptb", muteOutsidePsychopy=False)
 
     def parseMessage(self, message: Mapping[str, Any]) -> None:
-        self.heard_ms = now_ms()
+        self.reported_ms = now_ms()
         self.held.discard(message["keycode"])
         if message["down"]:
             self.held.add(message["keycode"])
@@ -54,8 +54,8 @@ class Keyboard:
         self.backend = "ptb"
         self.problem: str | None = None
         self._coarse_timing = coarse_timing
-        # What the window got and the back end has not accounted for.
-        self._unheard: list[Press] = []
+        # Keys that reached the window, and that the back end has not reported.
+        self._unreported: list[Press] = []
         self._released_ms: dict[int, float] = {}
         self._stamps: _Stamps | None = None
         self._bridge: ClockBridge | None = None
@@ -92,7 +92,7 @@ class Keyboard:
     def _window_key(self, symbol: int, modifiers: int) -> bool:
         if now_ms() - self._released_ms.get(symbol, -inf) > _REPEAT_MS:
             name = symbols.symbol_string(symbol).lower().lstrip("_")
-            self._unheard.append(Press({"enter": "return"}.get(name, name), now_ms()))
+            self._unreported.append(Press({"enter": "return"}.get(name, name), now_ms()))
         self._released_ms[symbol] = inf
         return True
 
@@ -103,7 +103,7 @@ class Keyboard:
     def poll(self) -> list[Press]:
         """The presses since the last poll, in order. Dispatch the window's events first."""
         if self._stamps is None or self._bridge is None:
-            presses, self._unheard = self._unheard, []
+            presses, self._unreported = self._unreported, []
             return presses
         self._stamps.dispatchMessages()
         self._bridge.update()
@@ -115,12 +115,12 @@ class Keyboard:
         return sorted(presses, key=lambda press: press.time_ms)
 
     def _is_dead(self, stamps: _Stamps) -> bool:
-        """A false alarm would end a session, so any sign of life excuses the keys around it."""
-        now, heard = now_ms(), stamps.heard_ms
-        if stamps.held or (heard is not None and now - heard < _PATIENCE_MS):
-            self._unheard.clear()
-        missed = {press.key for press in self._unheard if now - press.time_ms > _PATIENCE_MS}
-        return len(missed) >= 3 or (heard is None and "space" in missed)
+        """A false alarm would end a session, so any recent report counts as working."""
+        now, reported = now_ms(), stamps.reported_ms
+        if stamps.held or (reported is not None and now - reported < _PATIENCE_MS):
+            self._unreported.clear()
+        missed = {press.key for press in self._unreported if now - press.time_ms > _PATIENCE_MS}
+        return len(missed) >= 3 or (reported is None and "space" in missed)
 
     def take_clock_step(self) -> float | None:
         return self._bridge.take_step() if self._bridge else None
@@ -139,7 +139,7 @@ def printed_labels() -> dict[str, str]:
 
     try:
         server = Display()
-    except Exception:  # Labels are a courtesy: the US ones do.
+    except Exception:  # The US labels are used instead.
         return {}
     labels = {}
     for code, name in keyboard.keyNames.items():

@@ -39,11 +39,10 @@ class Sheet:
         self, text: str, x: float, y: float, size: float, room: float, colour: str = BLACK
     ) -> None:
         """One bold line centred on a point, made smaller if it is wider than `room`."""
-        size = min(size, room / self.breadth(text))
+        size = min(size, room / self.width_in_ems(text))
         self._paste(draw_text(text, self.language.bold_font, size * _PER_MM, colour), x, y)
 
-    def breadth(self, text: str) -> float:
-        """The width of a bold line, in ems."""
+    def width_in_ems(self, text: str) -> float:
         return draw_text(text, self.language.bold_font, 100, BLACK).width / 100
 
     def write(

@@ -79,7 +79,7 @@ def list_sheet(paper: str, language: Language, letter: str, cards: Sequence[Card
     y = sheet.write(language.text("print.list_title", letter=letter), MARGIN, 8, bold=True)
     y = sheet.write(language.text("print.list_text"), y + 1, 4) + 5
     across, down = sheet.inner / 4, (sheet.height - MARGIN - y) / (len(cards) / 4)
-    size = min(8, (across - 9) / max(map(sheet.breadth, language.colour_words.values())))
+    size = min(8, (across - 9) / max(map(sheet.width_in_ems, language.colour_words.values())))
     for place, card in enumerate(cards):
         row, column = divmod(place, 4)
         middle = MARGIN + (column + 0.5) * across, y + (row + 0.5) * down

@@ -165,7 +165,11 @@ class Game(NamedTuple):
 
 
 def deal(rules: Rules, seed: int, dealer: int | None = None) -> Game:
-    """A new game. Unless `dealer` is given, the players draw cards for it."""
+    """A new game. Unless `dealer` is given, the players draw cards for it.
+
+    >>> deal(Rules(players=2), seed=1).view().stock_sizes
+    (30, 30)
+    """
     if dealer is None:
         chance = Random(f"{seed}/dealer").random
         dealer = draw_for_dealer(rules.players, lambda: rules.deck[int(chance() * len(rules.deck))])

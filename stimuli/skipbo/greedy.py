@@ -1,4 +1,4 @@
-"""Play without planning, greedy or random: the yardsticks that puzzles are measured against."""
+"""Play without planning, greedy or random: the baselines for a puzzle's difficulty."""
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -28,10 +28,10 @@ def greedy_moves(position: Position) -> list[Move]:
     return [move for move in moves if position.build[move.pile] == top]
 
 
-def greedy_endings(position: Position, within: int, miser: bool = False) -> Iterator[bool]:
-    """Whether greedy play succeeds `within` so many moves, for each end that its ties lead to.
+def greedy_endings(position: Position, within: int, spare_wilds: bool = False) -> Iterator[bool]:
+    """For each way of breaking ties, whether greedy play succeeds `within` so many moves.
 
-    A `miser` will rather play a number on any pile than spend a wild on the closest.
+    With `spare_wilds`, a number on any pile is preferred to a wild on the closest.
     """
     build, hand, discards, stock = position
     if stock is None:
@@ -47,7 +47,7 @@ def greedy_endings(position: Position, within: int, miser: bool = False) -> Iter
             yield needed <= left
             return
         cards = {stack[-1] for stack in stacks if stack}
-        if miser and _closest(build, cards - {WILD}, stock) is not None:
+        if spare_wilds and _closest(build, cards - {WILD}, stock) is not None:
             cards.discard(WILD)
         if (top := _closest(build, cards, stock)) is None:
             yield False

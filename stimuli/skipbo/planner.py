@@ -1,6 +1,6 @@
 """The planning bot: the solver's line to a stock card, or else the best table to leave behind.
 
-The weights are in hand cards played, each of which is one more card drawn next turn.
+The unit of the weights is one hand card played, which means one more card drawn next turn.
 """
 
 from collections.abc import Iterator, Sequence

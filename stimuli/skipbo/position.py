@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .game import NO_PILES, Game, View
 from .rules import WILD, Cards, Move, Rules, Source, card_name
 
-# Filling the hand to nothing is how the engine plays a turn that uses no drawn card.
+# With a hand size of 0 the engine draws no cards, as a puzzle requires.
 _NO_DRAWING = Rules(hand_size=0)
 _TEXT = re.compile(r"build (.*); hand (.*); discards (.*); stock (.*)")
 

@@ -16,7 +16,7 @@ USUAL_LENGTHS = (4, 5, 6)
 LONGEST = 12
 MAX_LAYOUTS = 60_000  # tried in a row without a find, before the generator gives up
 _MAX_REARRANGEMENTS = 400
-_MAX_WILDS = 2  # more make nearly every line legal, and the puzzle a lottery
+_MAX_WILDS = 2  # With more, nearly every move is legal.
 _DECK = Rules().deck
 _HAND = Rules().hand_size
 
@@ -48,7 +48,7 @@ def classify(position: Position, moves: int) -> PuzzleKind:
 
 
 def _defeats_greed(position: Position, moves: int) -> bool:
-    return not any(any(greedy_endings(position, moves, miser)) for miser in (False, True))
+    return not any(any(greedy_endings(position, moves, spare)) for spare in (False, True))
 
 
 def material(position: Position) -> tuple[Cards, Cards, int | None]:
@@ -65,7 +65,11 @@ def make_puzzles(
     twins: bool = False,
     progress: Callable[[], None] = lambda: None,
 ) -> list[Puzzle]:
-    """`count` traps or straight runs, taking turns over `lengths`; then, if asked, their twins."""
+    """`count` traps or straight runs, taking turns over `lengths`; then, if asked, their twins.
+
+    >>> [(puzzle.min_moves, str(puzzle.kind)) for puzzle in make_puzzles(2, seed=1, lengths=[3])]
+    [(3, 'trap'), (3, 'trap')]
+    """
     _check_request(lengths, kind, twins)
     wanted = [lengths[n % len(lengths)] for n in range(count)]
     found: dict[int, list[tuple[Position, Position | None]]] = {}
@@ -107,7 +111,7 @@ def _check_request(lengths: Sequence[int], kind: PuzzleKind, twins: bool) -> Non
             )
 
 
-Chance = Callable[[], float]  # `Random.random`, the one method that is alike in every Python
+Chance = Callable[[], float]  # `Random.random`, the only method that is stable across Pythons
 
 
 def _search(
@@ -130,7 +134,7 @@ def _search(
 
 
 def _layout(chance: Chance, moves: int) -> Position | None:
-    """A random table, unless it is plain at a glance that it will not do."""
+    """A random position, or None if a quick test already rules it out."""
     stock = 1 + int(chance() * HIGHEST)
     build = tuple([int(chance() * HIGHEST) for _ in range(PILES)])
     least = 1 + min(gap(top, stock) for top in build)
@@ -164,7 +168,7 @@ def _suits(position: Position, moves: int, kind: PuzzleKind) -> bool:
 
 
 def _twin(trap: Position, moves: int, chance: Chance) -> Position | None:
-    """The trap's cards dealt again into piles of the same heights, as a straight run as long."""
+    """The trap's cards in piles of the same heights, as a straight run of equal length."""
     cards = list(material(trap)[1])
     heights = [len(pile) for pile in trap.discards]
     for _ in range(_MAX_REARRANGEMENTS):

@@ -113,13 +113,21 @@ PASS = Move(Action.PASS)
 
 @cache
 def play(source: Source, place: int, pile: int, partner: bool = False) -> Move:
-    """The move onto building pile `pile`. The stock's `place` is 0."""
+    """The move onto building pile `pile`. The stock's `place` is 0.
+
+    >>> play(Source.HAND, 2, 0) == Move(Action.PLAY, Source.HAND, place=2, pile=0)
+    True
+    """
     return Move(Action.PLAY, Source(source), place, pile, partner)
 
 
 @cache
 def discard(place: int, pile: int) -> Move:
-    """The move that ends a turn: the hand card at `place` onto one's own discard pile `pile`."""
+    """The move that ends a turn: the hand card at `place` onto one's own discard pile `pile`.
+
+    >>> discard(0, 3) == Move(Action.DISCARD, Source.HAND, place=0, pile=3)
+    True
+    """
     return Move(Action.DISCARD, Source.HAND, place, pile)
 
 

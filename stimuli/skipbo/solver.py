@@ -15,7 +15,7 @@ from ..errors import StrooplabError
 from .position import Position
 from .rules import HIGHEST, WILD, Cards, Move, Source, advanced, fits, play
 
-# Some seconds and 100 MB. Puzzles that people can solve stay a hundred times below it.
+# This many take some seconds and 100 MB. Puzzles for people need under a hundredth of it.
 MAX_STATES = 400_000
 
 _State = tuple[Cards, int]
@@ -63,7 +63,7 @@ def _builds_after(build: Cards) -> tuple[tuple[Cards, ...], ...]:
 
 
 @cache
-def _at_least(build: Cards, stock: int) -> int:
+def _lower_bound(build: Cards, stock: int) -> int:
     return 1 + min(gap(top, stock) for top in build)
 
 
@@ -96,7 +96,7 @@ def _shortest(position: Position, stock: int, within: int, limit: int) -> list[_
     stacks = _Stacks(position)
     start = stacks.state(position)
     came_from: dict[_State, _State | None] = {start: None}
-    least = _at_least(start[0], stock)
+    least = _lower_bound(start[0], stock)
     queue = [(least, least, start)] if least <= within else []
     while queue:
         total, left, state = heappop(queue)
@@ -111,7 +111,7 @@ def _shortest(position: Position, stock: int, within: int, limit: int) -> list[_
         builds = _builds_after(state[0])
         for card, heights in stacks[state[1]]:
             for build in builds[card]:
-                least = _at_least(build, stock)
+                least = _lower_bound(build, stock)
                 if made + least <= within and (child := (build, heights)) not in came_from:
                     came_from[child] = state
                     heappush(queue, (made + least, least, child))
@@ -122,6 +122,9 @@ def min_moves(position: Position, within: int = _MASK, limit: int = MAX_STATES) 
     """The fewest moves that play the stock card, itself included; None if not `within` so many.
 
     Raises `TooLarge` rather than search more than `limit` positions.
+
+    >>> min_moves(Position.parse("build 3 0 0 0; hand 4 9; discards 5 / - / - / -; stock 6"))
+    3
     """
     if position.stock_top is None:
         return 0
@@ -133,6 +136,10 @@ def solve(position: Position, within: int = _MASK, limit: int = MAX_STATES) -> l
     """One shortest line that plays the stock card, or None. See `min_moves`.
 
     As in the engine, a hand card's place is counted in the hand as it is at that move.
+
+    >>> line = solve(Position.parse("build 3 0 0 0; hand 4 9; discards 5 / - / - / -; stock 6"))
+    >>> [str(move.source) for move in line]
+    ['hand', 'discard', 'stock']
     """
     stock = position.stock_top
     if stock is None:

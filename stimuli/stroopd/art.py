@@ -12,7 +12,6 @@ from ..scene import INK, Panel
 from .cards import NEUTRAL_WORDS, Card, Colour, Kind
 from .shapes import ASPECT, shape
 
-ARTWORKS = (1, 2)
 PLATE = "#101216"
 PAPER = "#faf7ee"
 GREY = "#7d828c"

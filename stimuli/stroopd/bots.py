@@ -88,7 +88,7 @@ class Bot:
     def _doubts(self, play: Play) -> bool:
         if not play.is_right:
             return self._chance.random() < self.level.vigilance
-        # Having misread the card below, a bot mostly thinks again before it speaks up.
+        # A bot that misreads the card below only seldom challenges a right play.
         return self._read(play.onto) != play.card.background and self._chance.random() < 0.08
 
     def _time(self) -> float:

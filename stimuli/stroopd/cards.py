@@ -58,7 +58,11 @@ class Card:
 
 
 def deck() -> tuple[Card, ...]:
-    """Our 96 cards: every kind, word, ink and background, with the background unlike the ink."""
+    """Our 96 cards: every kind, word, ink and background, with the background unlike the ink.
+
+    >>> len(deck())
+    96
+    """
     return tuple(
         Card(kind, word, ink, background)
         for kind, word, ink, background in product(Kind, Colour, Colour, Colour)
@@ -67,7 +71,11 @@ def deck() -> tuple[Card, ...]:
 
 
 def required_colour(top: Card) -> Colour:
-    """The background that may be played on `top`: a splatter's ink, a speech bubble's word."""
+    """The background that may be played on `top`: a splatter's ink, a speech bubble's word.
+
+    >>> print(required_colour(Card(Kind.SPLATTER, word=Colour.RED, ink=Colour.BLUE)))
+    blue
+    """
     colour = top.ink if top.kind == Kind.SPLATTER else top.word
     if colour is None:
         raise ValueError(f"A {top.kind} card needs a colour in its {top.kind.task}.")
@@ -75,6 +83,10 @@ def required_colour(top: Card) -> Colour:
 
 
 def is_legal(top: Card, played: Card | Colour) -> bool:
-    """Whether `played`, a card or just its background, may go on `top`."""
+    """Whether `played`, a card or just its background, may go on `top`.
+
+    >>> is_legal(Card(Kind.SPEECH, word=Colour.RED, ink=Colour.BLUE), Colour.RED)
+    True
+    """
     background = played.background if isinstance(played, Card) else played
     return background == required_colour(top)

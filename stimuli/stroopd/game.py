@@ -145,7 +145,7 @@ class Game(NamedTuple):
         return game
 
     def race(self, attempts: Iterable[Timed]) -> tuple["Game", list[tuple[Action, Refusal]]]:
-        """The game after attempts made at about the same time, and those that went back."""
+        """The game after attempts made at about the same time, and the refused ones."""
         game, refused = self, []
         for _, action in sorted(attempts, key=lambda attempt: attempt.time_ms):
             if action.answers is None:
@@ -170,7 +170,12 @@ class Game(NamedTuple):
 def deal(
     players: int, seed: int, dealer: int | None = None, cards: Sequence[Card] | None = None
 ) -> Game:
-    """A new game, with hands face down and no card turned up. `cards` is a custom deck."""
+    """A new game, with hands face down and no card turned up. `cards` is a custom deck.
+
+    >>> game = deal(players=2, seed=1, dealer=0).apply(Action(Verb.FLIP, seat=0))
+    >>> game.view(1).hand_sizes
+    (14, 14)
+    """
     size = hand_size(players)
     pile = _shuffled(deck() if cards is None else cards, seed, 0)
     if len(pile) <= players * size:

@@ -13,8 +13,8 @@ from strooplab.stimuli.skipbo.rules import WILD, Rules, Source
 from strooplab.stimuli.stroopd.bots import LEVELS, Bot
 from strooplab.stimuli.stroopd.cards import Card, Colour, Kind, deck
 from strooplab.stimuli.stroopd.game import Game, deal
+from strooplab.stimuli.stroopd.live_game import LiveGame
 from strooplab.stimuli.stroopd.rules import Verb
-from strooplab.stimuli.stroopd.table import Table
 
 RED, GREEN, BLUE, YELLOW = Colour
 ONE_OF_EACH = tuple(Card(Kind.SPEECH, RED, RED, colour) for colour in Colour)
@@ -22,7 +22,7 @@ ONE_OF_EACH = tuple(Card(Kind.SPEECH, RED, RED, colour) for colour in Colour)
 
 @given(st.integers(2, 10), st.integers(0, 10**6), st.sampled_from(list(LEVELS.values())))
 def test_stroopd_bots_end_every_game_with_every_card_and_it_replays(players, seed, level):
-    table = Table(deal(players, seed), [level] * players)
+    table = LiveGame(deal(players, seed), [level] * players)
     times, actions = zip(*table.play_out(), strict=True)
     end = table.game
     assert end.outcome
@@ -32,7 +32,7 @@ def test_stroopd_bots_end_every_game_with_every_card_and_it_replays(players, see
 
 
 def test_a_stroopd_view_is_the_same_whatever_is_hidden():
-    game = next(t.game for t in [Table(deal(3, 1), [LEVELS["hard"]] * 3)] for _ in t.play_out())
+    game = next(t.game for t in [LiveGame(deal(3, 1), [LEVELS["hard"]] * 3)] for _ in t.play_out())
     mine, second, third = game.hands
     swapped = game._replace(hands=(mine, third, second), draw=game.draw[::-1], seed=99)
     assert swapped.view(0) == game.view(0)
@@ -59,7 +59,7 @@ def test_stroopd_bots_are_slowed_and_lured_by_an_incongruent_word(level):
 def test_stroopd_bots_skip_start_falsely_and_challenge_both_rightly_and_wrongly():
     seen = Counter()
     for seed in range(30):
-        table = Table(deal(6, seed), [LEVELS["medium"]] * 6)
+        table = LiveGame(deal(6, seed), [LEVELS["medium"]] * 6)
         before = table.game
         for _, action in table.play_out():
             seen[action.verb] += 1
@@ -75,7 +75,7 @@ def test_stroopd_bots_skip_start_falsely_and_challenge_both_rightly_and_wrongly(
 def test_a_higher_stroopd_level_wins_more(better, worse):
     wins = 0
     for seed in range(100):
-        table = Table(deal(2, seed), [LEVELS[better], LEVELS[worse]])
+        table = LiveGame(deal(2, seed), [LEVELS[better], LEVELS[worse]])
         list(table.play_out())
         wins += table.game.outcome.winner == 0
     assert wins > 60

@@ -1,4 +1,4 @@
-"""A person's sitting at a game table: their keys, their breaks, and the log of all actions."""
+"""A person's session at a game table: their keys, their breaks, and the log of all actions."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -14,8 +14,8 @@ from . import keys
 from .layout import PERSON, Note, note
 from .result_screen import ResultScreen
 
-# A key pressed this soon after a screen comes up was meant for the game that it interrupted.
-DEAF_MS = 400
+# Keys are ignored this long after a screen interrupts a game, since they were meant for the game.
+IGNORE_KEYS_MS = 400
 
 
 class Break(NamedTuple):
@@ -25,7 +25,7 @@ class Break(NamedTuple):
 
 
 @dataclass
-class Sitting:
+class GameSession:
     frontend: FrontEnd
     log: SessionLog
     language: Language
@@ -82,7 +82,7 @@ class Sitting:
         screen: Screen,
         wanted: Collection[str] = (keys.GO_ON,),
         longest_ms: float | None = None,
-        deaf_ms: float = 0,
+        ignore_ms: float = 0,
     ) -> str | None:
         """Show `screen` until one of `wanted`, which is returned, or for `longest_ms`."""
         while True:
@@ -90,7 +90,7 @@ class Sitting:
                 onset = self.frontend.show(screen)
                 self.log.sync()
                 until = None if longest_ms is None else onset + longest_ms
-                press = self.frontend.next_press([*wanted, keys.RULES], onset + deaf_ms, until)
+                press = self.frontend.next_press([*wanted, keys.RULES], onset + ignore_ms, until)
                 if press is None or press.key != keys.RULES or screen == self.rules:
                     break
                 self._read_rules(press)
@@ -104,10 +104,10 @@ class Sitting:
 
     def wants_more(self, result: ResultScreen) -> bool:
         if result.is_last:
-            with suppress(Stopped):  # all is played, so leaving any other way is finishing too
-                self.wait(result, [keys.FINISH], deaf_ms=DEAF_MS)
+            with suppress(Stopped):  # The games are over, so stopping counts as finishing.
+                self.wait(result, [keys.FINISH], ignore_ms=IGNORE_KEYS_MS)
             return False
-        return self.wait(result, [keys.GO_ON, keys.FINISH], deaf_ms=DEAF_MS) == keys.GO_ON
+        return self.wait(result, [keys.GO_ON, keys.FINISH], ignore_ms=IGNORE_KEYS_MS) == keys.GO_ON
 
     def _read_rules(self, press: Press) -> None:
         self.record_press(press, {"action": "rules"})

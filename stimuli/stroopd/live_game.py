@@ -1,4 +1,4 @@
-"""Who is about to do what at a Stroop'd table. The caller owns the clock, real or imagined."""
+"""A Stroop'd game with its bots' coming actions. The caller supplies the time."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -12,7 +12,7 @@ FLIP_MS = 2000
 LAST_CHALLENGE_MS = 3000
 
 
-class Table:
+class LiveGame:
     """A game with its bots, and a dealer who turns up cards unasked. A person's level is None."""
 
     def __init__(self, game: Game, levels: Sequence[Level | None]) -> None:
@@ -36,7 +36,7 @@ class Table:
         return next((a for _, a in sorted(self._coming) if a.verb is Verb.CHALLENGE), None)
 
     def apply(self, action: Action) -> None:
-        """Play `action`, and drop the intentions that it overtakes. Call `look` afterwards."""
+        """Play `action`, and drop the coming actions that it outdates. Call `look` afterwards."""
         self.game = self.game.apply(action)
         if action.verb is Verb.TOUCH:
             self._coming = [timed for timed in self._coming if timed.action != action]
@@ -46,7 +46,7 @@ class Table:
             self._coming = []
 
     def look(self, now_ms: float) -> None:
-        """Everyone who has no intention sees the table as it is now."""
+        """Let each bot that has no action coming decide on one."""
         game = self.game
         if game.outcome or (game.top is None and self._coming):
             return
