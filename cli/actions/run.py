@@ -55,7 +55,7 @@ def open_session(
     disk = check_disk(out, loaded.timing.blank_ms)
     if disk.status == "failed":
         raise StrooplabError(disk.detail)
-    warnings = [disk.detail] * (disk.status == "warning") + study.unreadable
+    warnings = [disk.detail] * (disk.status == "warning") + study.problems
     if visit.resume:
         latest = unfinished(study, loaded, participant)
         session = visit.session or (latest["session"] if latest else 1)

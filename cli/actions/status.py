@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...experiment.records import housekeeping
+from ...experiment.records.checking import check_session
 from ...experiment.records.study import SESSION_SUFFIX, Study, checked_id
 from ...experiment.records.summary import summarise
 from ...stimuli.errors import StrooplabError
@@ -24,21 +25,16 @@ def study_status(folder: Path) -> Status:
     study = Study(folder)
     records = sorted(study.records, key=lambda r: (r["participant"], r["session"]))
     sessions = [_session(folder, record) for record in records]
-    described = {(f.participant, f.session) for f in study.files if f.path.suffix == ".json"}
-    warnings = study.unreadable + [
-        f"{file.path} has no session file beside it. Restore that from a backup."
-        for file in study.files
-        if (file.participant, file.session) not in described
-    ]
     inner = [] if sessions else {path.parent for path in folder.glob(f"*/*{SESSION_SUFFIX}")}
-    return Status(sessions, warnings, study.next_id(), sorted(inner))
+    return Status(sessions, study.problems, study.next_id(), sorted(inner))
 
 
 def _session(folder: Path, record: dict[str, Any]) -> dict[str, Any]:
     keys = ["participant", "session", "source", "pilot", "group", "protocol_hash", "started"]
     keys += ["completed", "stopped", "steps_done", "steps"]
     session = {key: record.get(key) for key in keys} | {"protocol": record["protocol"].get("name")}
-    session["notes"] = [note["text"] for note in record.get("notes", ())]
+    session["notes"] = [str(note["text"]) for note in record.get("notes", ())]
+    session["missing"] = check_session(folder, record)
     try:
         return session | asdict(summarise(folder, record))
     except StrooplabError as error:

@@ -38,6 +38,8 @@ def status(
 
 
 def _state(session: dict[str, Any]) -> str:
+    if session["missing"]:
+        return "DAMAGED"
     if session["completed"]:
         return "complete"
     place = ""
@@ -69,7 +71,10 @@ def _print_sessions(sessions: list[dict[str, Any]]) -> None:
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     extras: list[list[str]] = [
         [],
-        *(s["faults"] + s["remarks"] + [f"Note: {n}" for n in s["notes"]] for s in sessions),
+        *(
+            s["missing"] + s["faults"] + s["remarks"] + [f"Note: {n}" for n in s["notes"]]
+            for s in sessions
+        ),
     ]
     for row, lines in zip((header, *rows), extras, strict=True):
         print("  ".join(map(str.ljust, row, widths)).rstrip())
@@ -82,7 +87,7 @@ def _print_totals(sessions: list[dict[str, Any]]) -> None:
     for label in dict.fromkeys(map(_label, sessions)):
         own = [session for session in sessions if _label(session) == label]
         groups = {session["participant"]: session["group"] for session in own}
-        complete = sum(bool(session["completed"]) for session in own)
+        complete = sum(bool(session["completed"]) and not session["missing"] for session in own)
         print(f"{label}: participants {len(groups)}, sessions complete {complete} of {len(own)}.")
         if filled := sorted(Counter(filter(None, groups.values())).items()):
             print("  In each group: " + ", ".join(f"{count} in {group}" for group, count in filled))

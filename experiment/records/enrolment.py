@@ -1,6 +1,7 @@
 """Opening a participant's session: a new one with its seed and group, or one to resume."""
 
 import secrets
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,16 +9,18 @@ from ...stimuli.errors import StrooplabError
 from ..design.counterbalance import Group, next_group, seeded
 from ..design.protocol import Protocol
 from ..running.questions import DECLINED
+from .checking import check_session
 from .log import SessionLog
 from .study import Study, checked_id
 
 
 def peers(study: Study, protocol: Protocol, source: str, pilot: bool) -> list[dict[str, Any]]:
     """The study's earlier sessions of the same sort."""
+    name = unicodedata.normalize("NFC", protocol.name)
     return [
         record
         for record in study.records
-        if (record["protocol"].get("name"), record["source"]) == (protocol.name, source)
+        if (record["protocol"].get("name"), record["source"]) == (name, source)
         and bool(record.get("pilot")) == pilot
         and record.get("stopped") != DECLINED
         and isinstance(record.get("group"), int)
@@ -109,6 +112,11 @@ def resume(
         )
     elif seed not in (None, record["seed"]):
         problem = f"this session began with seed {record['seed']}. Leave out --seed."
+    elif lost := check_session(study.folder, record):
+        problem = (
+            f"this session cannot go on where it stopped. {' '.join(lost)} Restore the files from "
+            f"a backup, or start afresh with --session {study.next_session(record['participant'])}."
+        )
     if problem:
         log.close()
         raise StrooplabError(f"{log.path()}: {problem}")

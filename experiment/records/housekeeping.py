@@ -10,6 +10,7 @@ from .study import Study
 
 
 def require_participant(study: Study, participant: str) -> None:
+    study.refuse_misnamed(participant)
     if not study.files_of(participant):
         near = "".join(f" Did you mean {other}?" for other in study.lookalikes(participant)[:1])
         raise StrooplabError(

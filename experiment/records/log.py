@@ -17,6 +17,7 @@ from filelock import FileLock
 
 from ...stimuli.errors import StrooplabError
 from ..logformat.table import FORMAT_VERSION, SESSION_COLUMNS, Cell, Row, Table, file_stem
+from ..logformat.withdrawals import turned_up
 from ..running.frontend import Stopped
 from .disk import lock_session, read_rows, sync_folder, write_record
 from .study import SESSION_SUFFIX, SessionFile, Study, checked_id, read_record
@@ -56,6 +57,7 @@ class SessionLog:
         self._lock = lock
         self._files: dict[str, io.FileIO] = {}
         self._unsynced: set[io.FileIO] = set()
+        self._written: dict[str, int] = {}  # the rows in each open file
         self._begun = False
         self._cells: Row = {column.name: record[column.name] for column in SESSION_COLUMNS}
         self._cells["protocol"] = record["protocol"]["name"]
@@ -110,6 +112,7 @@ class SessionLog:
         """Claim a session that has been started before."""
         participant = checked_id(participant)
         path = study.folder / (file_stem(participant, session) + SESSION_SUFFIX)
+        study.refuse_misnamed(participant)
         if not study.files_of(participant, session):
             near = "".join(f" Did you mean {other}?" for other in study.lookalikes(participant)[:1])
             raise StrooplabError(
@@ -119,6 +122,8 @@ class SessionLog:
         lock = lock_session(study.folder, participant, session)
         try:
             record = read_record(path)
+            if study.is_withdrawn(record):
+                raise StrooplabError(turned_up(path, participant))
             if record.get("format_version") != FORMAT_VERSION:
                 raise StrooplabError(f"{path}: written by a newer strooplab. Update this one.")
         except StrooplabError:
@@ -159,6 +164,7 @@ class SessionLog:
         except OSError as error:
             raise self._disk_error(self.path(table), error, data) from None
         self._unsynced.add(file)
+        self._written[table.name] += 1
 
     def _open(self, table: Table) -> io.FileIO:
         path = self.path(table)
@@ -172,6 +178,7 @@ class SessionLog:
             self.save()
             file.truncate(whole)
         file.seek(whole)
+        self._written[table.name] = len(self.rows(table)) if whole else 0
         if self.durable:
             sync_folder(path.parent)
         return file
@@ -184,6 +191,8 @@ class SessionLog:
                 os.fsync(file.fileno())
             except OSError as error:
                 raise self._disk_error(Path(str(file.name)), error) from None
+        # Counted only now, so that after a power cut the session file never claims too many.
+        self.record["rows"] = (self.record.get("rows") or {}) | self._written
 
     def save(self) -> None:
         try:

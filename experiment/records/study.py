@@ -1,6 +1,5 @@
 """A study: the folder that holds its sessions, and the participant ids in it."""
 
-import hashlib
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -10,12 +9,24 @@ from typing import Any
 
 from ...stimuli.errors import StrooplabError
 from ...stimuli.textfile import read_json
+from ..logformat.checker import check_name, no_session_file
+from ..logformat.names import loosely, parse_name
+from ..logformat.table import file_stem
+from ..logformat.withdrawals import WITHDRAWN, Withdrawals, turned_up, withdrawal_line
 
 MAX_ID_LENGTH = 64
 SESSION_SUFFIX = "_session.json"
 
-_WITHDRAWN = ".withdrawn"
-_FILE_NAME = re.compile(r"sub-(.+)_ses-(\d+)_[a-z_]+\.(?:csv|json)(?:\.new)?", re.IGNORECASE)
+# What the keys of a session file must be. The first four must also be there.
+_NEEDED = {"participant": str, "session": int, "source": str, "protocol": dict}
+_OPTIONAL = {"steps": int, "steps_done": int, "group": int, "colour_check": dict, "rows": dict}
+# The lists in a session file, and what each entry must have.
+_ENTRIES = {
+    "notes": {"text"},
+    "gaps": {"reason"},
+    "practice": {"task", "result"},
+    "markers_lost": {"device", "trial"},
+}
 
 
 def checked_id(participant: str) -> str:
@@ -34,11 +45,6 @@ def checked_id(participant: str) -> str:
     return participant
 
 
-def _loosely(participant: str) -> str:
-    """What is left of an id without its case, its punctuation and its leading zeros."""
-    return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\W_]", "", participant.casefold()))
-
-
 @dataclass(frozen=True)
 class SessionFile:
     path: Path
@@ -52,21 +58,57 @@ class Study:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.files: list[SessionFile] = []
-        # The session files' contents, oldest first, and the errors of those that cannot be read.
-        self.records: list[dict[str, Any]] = []
-        self.unreadable: list[str] = []
+        self.records: list[dict[str, Any]] = []  # the session files' contents, oldest first
+        self.problems: list[str] = []  # a sentence for each file that is damaged or out of place
+        self._misnamed: dict[str, str] = {}  # such a sentence, under both of the file's ids
+        self._withdrawals = Withdrawals.of(folder)
+        copies = []
         for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-            if match := _FILE_NAME.fullmatch(unicodedata.normalize("NFC", path.name)):
-                self.files.append(SessionFile(path, match[1], int(match[2])))
-                if path.name.endswith(SESSION_SUFFIX):
-                    self._read(path)
+            if (name := parse_name(path.name)) and not path.name.startswith((".", "~$")):
+                self.files.append(file := SessionFile(path, name.participant, name.session))
+                if name.copy:
+                    copies.append(file)
+                elif path.name.endswith(SESSION_SUFFIX):
+                    self._read(file)
         self.records.sort(key=lambda record: str(record.get("started")))
+        self._name_strays(set(copies))
 
-    def _read(self, path: Path) -> None:
+    def _read(self, file: SessionFile) -> None:
         try:
-            self.records.append(read_record(path))
+            record = read_record(file.path)
         except StrooplabError as error:
-            self.unreadable.append(str(error))
+            self.problems.append(str(error))
+            return
+        if problem := check_name(file.path, record["participant"], record["session"]):
+            self._misnamed |= dict.fromkeys((file.participant, record["participant"]), problem)
+            self.problems.append(problem)
+        elif not self.is_withdrawn(record):
+            self.records.append(record)
+            if any("time" not in note for note in record.get("notes", ())):
+                self.problems.append(
+                    f'{file.path}: "notes" was edited by hand. Add notes with `strooplab note`.'
+                )
+
+    def _name_strays(self, copies: set[SessionFile]) -> None:
+        described = {file_stem(r["participant"], r["session"]).casefold() for r in self.records}
+        for file in self.files:
+            has_record = file_stem(file.participant, file.session).casefold() in described
+            if (file in copies or not has_record) and self._withdrawals.covers(file.participant):
+                self.problems.append(turned_up(file.path, file.participant))
+            elif file in copies:
+                self.problems.append(
+                    f"{file.path} is not listed. If it is a copy, delete it. If it is from another "
+                    "station, move it to a folder of its own and give it its old name."
+                )
+            elif file.path.suffix == ".csv" and not (
+                has_record or file.participant in self._misnamed
+            ):
+                self.problems.append(no_session_file(file.path))
+
+    def refuse_misnamed(self, participant: str) -> None:
+        """Nothing is done to files whose names and contents disagree on whose they are."""
+        if participant in self._misnamed:
+            raise StrooplabError(self._misnamed[participant])
 
     def participants(self) -> list[str]:
         return list(dict.fromkeys(file.participant for file in self.files))
@@ -83,8 +125,8 @@ class Study:
 
     def lookalikes(self, participant: str) -> list[str]:
         """Other ids that a person might take for this one, such as 7 for 007."""
-        loose = _loosely(participant)
-        return [p for p in self.participants() if p != participant and _loosely(p) == loose]
+        loose = loosely(participant)
+        return [p for p in self.participants() if p != participant and loosely(p) == loose]
 
     def next_id(self, pilot: bool = False) -> str:
         """The next free id in the style of the latest one."""
@@ -96,31 +138,42 @@ class Study:
         matches = (re.fullmatch(r"(.*?)([0-9]+)", participant) for participant in reversed(ids))
         first = ("pilot", "00") if pilot else ("", "000")
         prefix, digits = next((match.groups() for match in matches if match), first)
-        taken = set(map(_loosely, self.participants()))
+        taken = set(map(loosely, self.participants()))
         candidates = (f"{prefix}{number:0{len(digits)}}" for number in count(int(digits) + 1))
-        return next(c for c in candidates if _loosely(c) not in taken and not self.withdrew(c))
+        return next(c for c in candidates if loosely(c) not in taken and not self.withdrew(c))
 
     def withdrew(self, participant: str) -> bool:
-        path = self.folder / _WITHDRAWN
-        return path.is_file() and _digest(participant) in path.read_text(encoding="utf-8")
+        """Whether this id, or one like it, was that of someone who withdrew."""
+        return self._withdrawals.has_lookalike(participant)
+
+    def is_withdrawn(self, record: dict[str, Any]) -> bool:
+        return self._withdrawals.covers(record["participant"], record.get("started"))
 
     def note_withdrawal(self, participant: str) -> None:
-        """Remember the id, so that it is not handed to someone else."""
-        with (self.folder / _WITHDRAWN).open("a", encoding="utf-8") as file:
-            file.write(_digest(participant) + "\n")
-
-
-def _digest(participant: str) -> str:
-    return hashlib.sha256(_loosely(participant).encode()).hexdigest()
+        """Remember the id, so that it is not handed out again and stray copies are left out."""
+        with (self.folder / WITHDRAWN).open("a", encoding="utf-8") as file:
+            file.write(withdrawal_line(participant))
+        self._withdrawals = Withdrawals.of(self.folder)
 
 
 def read_record(path: Path) -> dict[str, Any]:
-    """A session file's contents."""
+    """A session file's contents, checked as far as the program relies on them."""
     record = read_json(path)
-    needed = {"participant": str, "session": int, "source": str, "protocol": dict}
-    for key, kind in needed.items():
-        if not isinstance(record, dict) or not isinstance(record.get(key), kind):
-            raise StrooplabError(
-                f'{path}: "{key}" is missing or has been changed. Restore the file from a backup.'
-            )
-    return dict(record)
+    record = record if isinstance(record, dict) else {}
+    if isinstance(notes := record.get("notes"), list):  # People type notes in as plain text.
+        record["notes"] = [{"text": note} if isinstance(note, str) else note for note in notes]
+    kinds = _NEEDED | {key: kind for key, kind in _OPTIONAL.items() if record.get(key) is not None}
+    changed = [key for key, kind in kinds.items() if not isinstance(record.get(key), kind)]
+    for key, fields in _ENTRIES.items():
+        entries = record.get(key, [])
+        if not isinstance(entries, list) or not all(
+            isinstance(entry, dict) and fields <= entry.keys() for entry in entries
+        ):
+            changed.append(key)
+    if changed:
+        raise StrooplabError(
+            f'{path}: "{changed[0]}" is missing or has been changed. Restore it from a backup.'
+        )
+    if isinstance(name := record["protocol"].get("name"), str):
+        record["protocol"]["name"] = unicodedata.normalize("NFC", name)
+    return record

@@ -1,0 +1,30 @@
+"""What the name of a log file says, also after it was copied or renamed."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+_NAME = re.compile(
+    r"(.*?)sub-(.+)_ses-(\d+)_(trials|puzzles|moves|stroopd|skipbo|session)(.*?)(\.[a-z][\w.~]*)",
+    re.IGNORECASE,
+)
+
+
+class LogName(NamedTuple):
+    participant: str
+    session: int
+    table: str  # or "session", for the session file
+    copy: str  # what was added to the name, such as "Copy of" or "(2)"
+
+
+def parse_name(name: str) -> LogName | None:
+    """None for the name of any other file."""
+    if not (match := _NAME.fullmatch(unicodedata.normalize("NFC", name))):
+        return None
+    before, participant, session, table, after, _ = match.groups()
+    return LogName(participant, int(session), table.lower(), (before + after).strip())
+
+
+def loosely(participant: str) -> str:
+    """What is left of an id without its case, its punctuation and its leading zeros."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\W_]", "", participant.casefold()))
