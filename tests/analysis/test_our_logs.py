@@ -14,6 +14,8 @@ from strooplab.analysis.statistics import Trimming, effect
 from support.commands import run_strooplab
 from support.studies import plain_study
 
+pytestmark = pytest.mark.slow
+
 QUICK = Options(splits=20)
 PLANTED = {"stroop": 120, "reverse_stroop": 40, "switch_cost": 60, "mixing_cost": 150}
 
@@ -84,7 +86,6 @@ DEFINITIONS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", DEFINITIONS)
 def test_each_effect_is_its_definition(folder, results, name):
     ours, trials = results["effects"][name], raw(folder)
@@ -125,7 +126,6 @@ def test_the_mixing_cost_compares_like_with_like(folder):
     assert effect(slowed, "mixing_cost") == effect(trials, "mixing_cost")
 
 
-@pytest.mark.slow
 def test_load_interaction(planning):
     results, trials = analyze(planning, QUICK).results, raw(planning)
     cells = difference("load == 'plan'") + difference("load == 'control'", sign=-1)
@@ -183,7 +183,6 @@ def test_disturbed_trials_are_reported_and_dropped_only_on_request(data, results
     assert dropped["ledger"]["trials"]["disturbed"]["total"] == 7
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("rows", [10, 110, 300])
 def test_an_interrupted_session_gives_what_it_can(folder, tmp_path, rows):
     log, session = (sorted(folder.glob(f"*_{end}"))[0] for end in ("trials.csv", "session.json"))
@@ -209,7 +208,6 @@ def test_answers_and_troubles_come_from_the_session_files(data):
     assert sum("sim004 (session 1)" in text for text in analysis.warnings) >= 2
 
 
-@pytest.mark.slow
 def test_simulated_data_are_marked_in_every_output(folder, strooplab, tmp_path):
     done = strooplab("analyze", folder, "--splits", 20)
     assert done.stdout.startswith("SIMULATED DATA")

@@ -180,11 +180,13 @@ def test_a_bad_option_is_refused_with_its_fix(table, tmp_path, monkeypatch, argu
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.slow
 def test_a_terminal_without_unicode_gets_the_summary(table, strooplab):
     done = strooplab("analyze", table, "--no-report", env={"PYTHONIOENCODING": "ascii"})
     assert "Stroop effect" in done.stdout and "?" not in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_progress_bar_and_json_stays_clean(table, tmp_path):
     ours, theirs = os.openpty()
@@ -202,6 +204,7 @@ def test_a_terminal_gets_a_progress_bar_and_json_stays_clean(table, tmp_path):
     assert json.loads((tmp_path / "printed").read_bytes())["effects"]
 
 
+@pytest.mark.slow
 def test_reading_does_not_load_the_statistics_and_those_do_not_load_matplotlib():
     script = (
         "import sys, strooplab.analysis.read\n"
@@ -222,6 +225,7 @@ def test_power_from_stated_variances(strooplab):
     assert "(assumed)" in strooplab("power").stdout
 
 
+@pytest.mark.slow
 def test_power_from_a_pilot(table, strooplab):
     plan = json.loads(strooplab("power", "--pilot", table, "--effect-ms", 20, "--json").stdout)
     measured = analyze(table).results["effects"]["stroop"]["sd_ms"]

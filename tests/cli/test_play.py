@@ -31,6 +31,7 @@ def test_bots_play_a_match_in_partnerships(strooplab):
     assert tally["games"] > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -51,6 +51,7 @@ def test_status_names_damaged_files_and_goes_on(strooplab, data):
     assert "sub-007_ses-1_trials.csv" in done.stdout
 
 
+@pytest.mark.slow
 def test_withdrawing_needs_confirmation_and_removes_that_participant_alone(strooplab, data):
     before = set(data.glob("sub-*"))
     assert "--yes" in strooplab("withdraw", "007", ok=False).stderr
@@ -70,6 +71,7 @@ def test_with_no_terminal_run_does_not_ask_but_suggests_an_id(strooplab, data):
     assert "--participant 009" in strooplab("run", "study.toml", ok=False).stderr
 
 
+@pytest.mark.slow
 def test_resume_keeps_the_language_and_says_when_there_is_nothing_to_resume(strooplab, tmp_path):
     write_protocol(tmp_path, SHORT)
     assert "Leave out --resume" in strooplab("run", "study.toml", "--resume", ok=False).stderr

@@ -53,6 +53,7 @@ def test_help_loads_nothing_heavy():
     assert not {"numpy", "pandas", "PIL", "pydantic", "psychopy", "starlette"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_without_psychopy_everything_but_the_window_works(tmp_path):
     env = os.environ | {"DISPLAY": "never-opened"}
 

@@ -7,6 +7,7 @@ import pytest
 from support.commands import CAN_FORK
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "ok"),
     [(["--help"], True), (["rnu"], False), (["protocol", "check", "被.toml"], False)],

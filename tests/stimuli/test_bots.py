@@ -137,6 +137,7 @@ def test_the_simple_bots_play_the_stock_first(bot):
     assert bot(view, Random(1))[0].source == Source.STOCK
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rival", "at_least"), [(naive, 36), (greedy, 28)])
 def test_the_planner_beats_the_other_bots(rival, at_least):
     ends = [play_out(skipbo.deal(Rules(), n, n % 2), [planner, rival]) for n in range(40)]

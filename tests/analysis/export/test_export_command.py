@@ -99,6 +99,7 @@ def test_a_workbook_does_not_go_into_another_export(lab, strooplab):
     assert contents(lab.bids) == before
 
 
+@pytest.mark.slow
 def test_exports_inside_the_study_are_not_read_again(lab, tmp_path):
     logs = shutil.copytree(lab.logs, tmp_path / "logs")
     export_logs([logs], "bids", logs / "bids")
@@ -138,6 +139,7 @@ def test_two_people_with_one_id_are_not_merged(strooplab, tmp_path, second):
     assert not (tmp_path / "b").exists()
 
 
+@pytest.mark.slow
 def test_nor_are_two_who_only_solved_puzzles(planning, tmp_path):
     for who in ("sim001", "sim002"):
         (tmp_path / who).mkdir()
@@ -147,6 +149,7 @@ def test_nor_are_two_who_only_solved_puzzles(planning, tmp_path):
         export_logs([tmp_path], "bids", tmp_path / "out")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "name", "out", "message"),
     [

@@ -50,6 +50,7 @@ def test_the_codebook_has_every_column_of_every_sheet(book):
     ]
 
 
+@pytest.mark.slow
 def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(lab, tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "MOST_ROWS", 200)
     done = export_logs([lab.logs], "xlsx", tmp_path)

@@ -136,6 +136,7 @@ def odd_text(tmp_path_factory):
     return folder, saved(trials, folder, by=("../<b>arm",))
 
 
+@pytest.mark.slow
 def test_text_stays_text_in_spreadsheets_and_figures(odd_text):
     folder, _ = odd_text
     cells = set()

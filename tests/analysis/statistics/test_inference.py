@@ -122,6 +122,7 @@ def test_participants_needed_are_those_of_r(goal):
     assert found == goal["n"]
 
 
+@pytest.mark.slow
 def test_the_planned_study_has_the_planned_power():
     pilot = st.pilot_variances(plain_study(people=1500, trials=30))
     assert (pilot.between_sd, pilot.trial_sd) == approx((30, math.hypot(40, 120)), rel=0.08)

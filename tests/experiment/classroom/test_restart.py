@@ -139,6 +139,7 @@ def test_a_class_of_version_1_still_opens(tmp_path):
     assert [len(run.rows) for run in lesson.kept(INK)] == [104]
 
 
+@pytest.mark.slow
 def test_a_busy_port_is_named_and_leaves_no_folder(strooplab, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]
@@ -152,6 +153,7 @@ def test_two_servers_cannot_share_a_folder(tmp_path):
         School(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_projector_page_is_opened_and_enter_gives_a_new_link(tmp_path):
     opened, browser = tmp_path / "opened", tmp_path / "browser"
     browser.write_text(f'#!/bin/sh\necho "$1" >> "{opened}"\n')

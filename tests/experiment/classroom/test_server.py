@@ -221,6 +221,7 @@ def test_a_locked_class_keeps_its_students_and_takes_no_more(server):
     assert pupil.finish().status_code == 200
 
 
+@pytest.mark.slow
 def test_a_late_run_goes_to_its_own_class(server, analyzed):
     late = server.join()
     server.teacher("POST", "classes")

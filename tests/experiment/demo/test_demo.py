@@ -93,6 +93,7 @@ def test_the_second_round_is_played_as_the_game_is():
         type(protocol).model_validate(protocol.settings())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", built_in_languages())
 def test_no_two_texts_overlap_or_leave_the_screen(code):
     language, size = load_language(code), (1024, 768)

@@ -31,6 +31,7 @@ def check(screens, language):
             assert 0 <= y + top < y + bottom <= SIZE[1], sprite
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", range(2, 11))
 def test_stroopd(tmp_path, players):
     guest, codes = StroopdGuest(1100, own_ms=900, slips=0.2), built_in_languages()
@@ -38,6 +39,7 @@ def test_stroopd(tmp_path, players):
     check(guest.screens, load_language(codes[players % len(codes)]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", range(2, 7))
 def test_skipbo(tmp_path, players):
     guest, codes = SkipboGuest(naive), built_in_languages()

@@ -217,6 +217,7 @@ def test_an_id_cannot_leave_the_folder_or_be_a_formula(tmp_path, participant):
     assert [path.name for path in tmp_path.iterdir()] == ["study.toml"]
 
 
+@pytest.mark.slow
 def test_two_processes_cannot_write_one_session(strooplab, tmp_path):
     with enrol(protocol_of(tmp_path, SHORT), Study(tmp_path / "data"), "007") as log:
         log.begin()

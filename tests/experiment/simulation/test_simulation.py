@@ -48,6 +48,7 @@ def test_the_same_seed_gives_the_same_logs_and_a_second_run_adds_people(stroopla
     assert "other effects" in other.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("effects", "message"),
     [

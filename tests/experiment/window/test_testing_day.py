@@ -49,6 +49,7 @@ def test_run_asks_for_the_id_then_consent_questions_and_a_note(screen, tmp_path,
     assert [note["text"] for note in record["notes"]] == ["Wore glasses"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("typed", "left"), [(b"7\n", 2), (b"007\n", 0)])
 def test_withdrawing_at_a_terminal_asks_for_the_id_again(tmp_path, data, terminal, typed, left):
     sit(protocol_of(tmp_path, SHORT), data)

@@ -54,6 +54,7 @@ def test_agrees_with_brute_force(position):
         assert (min_moves(position, moves), min_moves(position, moves - 1)) == (moves, None)
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(positions(), st.randoms())
 def test_knows_the_distance_from_wherever_play_leads(position, rng):

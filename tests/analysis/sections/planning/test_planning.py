@@ -74,6 +74,7 @@ def test_participants_weigh_equally_and_traps_meet_only_their_own_twins(tmp_path
     assert analysis.write(tmp_path).is_file()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rows",
     [
@@ -159,6 +160,7 @@ def test_the_built_in_protocol_comes_out_of_analyze(strooplab, study, tmp_path):
     } == pytest.approx({key: fmean(map(fmean, cell.values())) for key, cell in cells.items()})
 
 
+@pytest.mark.slow
 def test_an_excluded_participant_is_left_out_of_the_puzzles_too(study):
     planning = analyze(study, Options(exclude=("sim001",), splits=100)).results["planning"]
     assert planning["overall"]["puzzles"] == 11 * 24
