@@ -1,6 +1,8 @@
 """Event markers for EEG and eye tracking, over Lab Streaming Layer, serial and parallel ports."""
 
+import os
 import platform
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -135,7 +137,16 @@ def serial_port(port: str, baud: int) -> Device:
             f"The serial port {port} cannot be opened ({error}). Plug the device in and check its "
             "name with `python -m serial.tools.list_ports`. On Linux, join the dialout group."
         ) from None
-    return _Port(f"serial {port}", lambda code: line.write(bytes([code])), line.close)
+
+    def write(code: int) -> None:
+        if sys.platform == "win32":
+            line.write(bytes([code]))
+        else:
+            # Here pyserial times its own call, and on a busy computer it reports a timeout for
+            # a byte that went out. The port never blocks: a stalled one raises at once.
+            os.write(line.fileno(), bytes([code]))
+
+    return _Port(f"serial {port}", write, line.close)
 
 
 def parallel_port(address: str) -> Device:

@@ -7,9 +7,11 @@ import shlex
 import shutil
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
 
+from strooplab.experiment.running.markers import serial_port
 from support.needs import need
 from support.rig import Rig, loopback_only, run_command
 from support.running import play
@@ -104,3 +106,26 @@ def test_lsl_markers_reach_a_real_inlet_with_the_logs_times(screen, tmp_path, da
         for onset, response, row in zip(stamps[1:-1:2], stamps[2::2], rows, strict=True)
     ]
     assert sorted(errors)[8] < 0.5
+
+
+def test_a_busy_computer_loses_no_serial_marker(terminal, monkeypatch):
+    write = os.write
+
+    def write_and_be_kept_waiting(*arguments):
+        written = write(*arguments)
+        time.sleep(0.01)
+        return written
+
+    monkeypatch.setattr(os, "write", write_and_be_kept_waiting)
+    with closing(serial_port(os.ttyname(terminal[1].fileno()), 9600)) as port:
+        port.send(11, 0)
+    assert [terminal[0].read(1) for _ in range(3)] == [b"\0", bytes([11]), b"\0"]
+
+
+def test_a_stalled_serial_device_is_reported_and_not_waited_for(terminal):
+    import termios
+
+    with closing(serial_port(os.ttyname(terminal[1].fileno()), 9600)) as port:
+        termios.tcflow(terminal[1], termios.TCOOFF)
+        with pytest.raises(OSError):
+            port.send(11, 0)
