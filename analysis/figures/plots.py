@@ -1,7 +1,7 @@
 """The figures. Each fills an empty matplotlib figure, which the report has styled."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -76,18 +76,15 @@ def distributions(
 def errors(canvas: "Canvas", rates: pd.DataFrame, accuracy: pd.DataFrame | None) -> None:
     left, *rest = _row(canvas, 1 if accuracy is None else 2)
     places, names = np.arange(len(rates)), [str(name) for name in rates.index]
-    left.bar(places, rates["mean"], 0.55, color=[CONDITIONS[name] for name in names], alpha=0.75)
+    left.bar(places, rates["mean"], 0.55, color=list(map(_colour, names, places)), alpha=0.75)
     if "ci95_low" in rates:
         left.vlines(places, rates["ci95_low"], rates["ci95_high"], color=INK, linewidth=1.5)
     left.set_xticks(places, [name.capitalize() for name in names])
     left.set(ylabel="Errors (%)", ylim=(0, max(left.get_ylim()[1], 1)))
     if accuracy is not None:
         for name, part in accuracy.groupby("condition", sort=False):
-            style: dict[str, Any] = {
-                "color": CONDITIONS[str(name)],
-                "label": str(name).capitalize(),
-            }
-            rest[0].plot(part["rt_ms"], part["accuracy_percent"], "o-", **style)
+            colour, label = _colour(str(name), names.index(str(name))), str(name).capitalize()
+            rest[0].plot(part["rt_ms"], part["accuracy_percent"], "o-", color=colour, label=label)
         rest[0].set(xlabel="Response time (ms)", ylabel="Correct (%)")
         low = min(float(accuracy["accuracy_percent"].min()), 98)
         rest[0].set_ylim(low - 0.55 * (100 - low), 100 + 0.05 * (100 - low))

@@ -1,4 +1,4 @@
-"""Our own logs, judged again by the rules engine from the card and the response."""
+"""Our own logs, judged again: cards by the rules engine, other trials against their target."""
 
 from typing import Any
 
@@ -9,53 +9,68 @@ from ...experiment.logformat.trials import card_from_cells
 from ...stimuli.errors import StrooplabError
 from ...stimuli.stroopd.cards import Colour, required_colour
 from ...stimuli.stroopd.scoring import ANTICIPATION_MS, Outcome, score
-from .trials import numbers, previous_row
+from .trials import Codes, Mask, numbers, previous_row
 
 _CARD = ["card_kind", "word_colour", "ink_colour", "background_colour"]
 _VERDICT = ["task", "congruency", "target_colour", "correct", "outcome"]
 _PLACE = ["participant", "session", "trial"]
 
 
-def can_rescore(trials: pd.DataFrame) -> bool:
-    return len(trials) > 0 and {*_CARD, *_VERDICT, "response_colour"} <= set(trials)
-
-
-def rescore(trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The trials with the engine's verdicts, and a row for each cell in which the log differs."""
+def rescore(trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """The trials with fresh verdicts, and a row for each cell in which the log differs."""
     trials = trials.reset_index(drop=True)
-    before, rt = previous_row(trials), numbers(trials, "rt_ms")
-    response = trials["response_colour"]
+    cards = np.zeros(len(trials), dtype=bool)
+    if {*_CARD, *_VERDICT, "response_colour"} <= set(trials):
+        cards = trials["card_kind"].notna().to_numpy()
+    targets = ~cards & {"target", "response"}.issubset(trials)
+    if targets.any():
+        targets &= trials["target"].notna().to_numpy()
+    if not (cards | targets).any():
+        return trials, None
+    before, found = previous_row(trials), []
+    verdicts = _by_the_rules(trials, cards, before) if cards.any() else {}
+    if targets.any():
+        target, response = (trials[name][targets].astype(object) for name in ("target", "response"))
+        own = response.eq(target).astype(float)
+        verdicts["correct"] = pd.concat([own, verdicts["correct"]]) if verdicts else own
+    for name, engine in verdicts.items():
+        logged = trials[name][engine.index]
+        engine = engine[engine.ne(logged).to_numpy(dtype=bool, na_value=True)]
+        if name == "outcome" and len(engine):
+            engine = engine[~_either_error(trials, engine, before)]
+        if len(engine):
+            wrong = trials.loc[engine.index, _PLACE]
+            found.append(wrong.assign(column=name, logged=logged[engine.index], engine=engine))
+            trials[name] = trials[name].astype(object)
+            trials.loc[engine.index, name] = engine
+            _mend_history(trials, name, before, trials.index.isin(engine.index))
+    columns = [*_PLACE, "column", "logged", "engine"]
+    return trials, pd.concat(found).sort_index() if found else pd.DataFrame(columns=columns)
+
+
+def _by_the_rules(trials: pd.DataFrame, cards: Mask, before: Codes) -> dict[str, "pd.Series[Any]"]:
+    rt, response = numbers(trials, "rt_ms"), trials["response_colour"]
     # All that the engine looks at. A study has only a few thousand different such cases.
     cases = trials[_CARD].assign(
         response=response,
         rt=np.where(np.isnan(rt), np.nan, np.where(rt < ANTICIPATION_MS, 0, ANTICIPATION_MS)),
         previous=response.take(before.clip(0)).set_axis(trials.index).where(before >= 0),
-    )
+    )[cards]
     case = cases.groupby(list(cases), dropna=False, sort=False, observed=True).ngroup().to_numpy()
-    first = np.unique(case, return_index=True)[1]
-    examples = cases.iloc[first].to_numpy(dtype=object)
-    verdicts = pd.DataFrame(
-        [_judge(trials, row, cells) for row, cells in zip(first, examples, strict=True)],
-        columns=_VERDICT,
-    )
-    # The response before is not known for certain after a gap or a break.
+    examples = cases.iloc[np.unique(case, return_index=True)[1]]
+    judged = [_judge(trials, row, cells) for row, *cells in examples.itertuples()]
+    verdicts = pd.DataFrame(judged, columns=_VERDICT).take(case).set_axis(cases.index)
+    return {name: verdicts[name] for name in _VERDICT}
+
+
+def _either_error(trials: pd.DataFrame, engine: "pd.Series[Any]", before: Codes) -> Mask:
+    """After a gap or a break, a repeated response cannot be told from any other error."""
     unsure = before < 0
     if "previous_congruency" in trials:
         unsure |= trials["previous_congruency"].isna().to_numpy()
-    found = []
-    for name in _VERDICT:
-        engine, logged = verdicts[name].take(case).set_axis(trials.index), trials[name]
-        differs = engine.ne(logged).to_numpy(dtype=bool, na_value=True)
-        if name == "outcome" and differs.any():
-            either = [Outcome.PERSEVERATION.value, Outcome.OTHER.value]
-            differs = differs & ~(unsure & (engine.isin(either) & logged.isin(either)).to_numpy())
-        if differs.any():
-            wrong = trials.loc[differs, _PLACE]
-            found.append(wrong.assign(column=name, logged=logged[differs], engine=engine[differs]))
-            trials[name] = engine.where(differs, logged.astype(object))
-            _mend_history(trials, name, before, differs)
-    columns = [*_PLACE, "column", "logged", "engine"]
-    return trials, pd.concat(found).sort_index() if found else pd.DataFrame(columns=columns)
+    either = [Outcome.PERSEVERATION.value, Outcome.OTHER.value]
+    both = engine.isin(either) & trials["outcome"][engine.index].isin(either)
+    return np.asarray(unsure[engine.index] & both)
 
 
 def _judge(trials: pd.DataFrame, row: int, cells: Any) -> tuple[str, str, str, float, str]:

@@ -5,8 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from ..wording import listed
-
 Record = dict[str, Any]
 
 _TROUBLES: tuple[tuple[Callable[[Record], object], str], ...] = (
@@ -46,13 +44,10 @@ def about_people(sessions: list[Record], taken: Collection[str]) -> pd.DataFrame
     return pd.DataFrame(list(found.values()), index=list(found), dtype=object)
 
 
-def troubles(sessions: list[Record]) -> list[str]:
-    """A warning for each kind of trouble, naming the sessions that had it."""
-    warnings = []
-    for applies, text in _TROUBLES:
-        names = [
-            f"{s.get('participant')} (session {s.get('session')})" for s in sessions if applies(s)
-        ]
-        if names:
-            warnings.append(f"{text}: {listed(names)}.")
-    return warnings
+def troubles(sessions: list[Record]) -> dict[str, list[str]]:
+    """Each kind of trouble that occurred, with the sessions that had it."""
+    found = {
+        text: [f"{s.get('participant')} (session {s.get('session')})" for s in sessions if had(s)]
+        for had, text in _TROUBLES
+    }
+    return {text: names for text, names in found.items() if names}

@@ -9,18 +9,22 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...stimuli.errors import StrooplabError, suggest
+from ...stimuli.tasks.contrast import Filter, label
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.intp]
 
 CONDITIONS = ("congruent", "neutral", "incongruent")
-# The values a column may hold. Where the column is absent, every trial has the first.
+# The usual values of a column, in order. Where the column is absent, every trial has the first.
 _DESIGN = {
     "phase": ("test", "warmup", "practice"),
     "task": ("ink", "word"),
     "block_type": ("pure", "mixed"),
+    "congruency": CONDITIONS,
 }
+# What is known of the trial before. A contrast that uses one of these needs the order of trials.
+HISTORY = ("previous_congruency", "previous_correct", "transition")
 
 
 def standardise(table: pd.DataFrame) -> pd.DataFrame:
@@ -28,6 +32,7 @@ def standardise(table: pd.DataFrame) -> pd.DataFrame:
     trials = table.reset_index(drop=True)
     if "congruency" not in trials:
         trials = trials.rename(columns={"condition": "congruency"})
+    own_log = "format_version" in trials
     for name in ("participant", "congruency", "correct", "rt_ms"):
         if name not in trials:
             raise StrooplabError(f'The table of trials has no column "{name}". Add or rename it.')
@@ -35,10 +40,13 @@ def standardise(table: pd.DataFrame) -> pd.DataFrame:
         trials[name] = levels(trials[name]) if name in trials else _constant(trials, ("1",))
         if trials[name].isna().any():
             raise StrooplabError(f'Some trials have no "{name}". Fill it in, or drop those rows.')
-    trials["congruency"] = _restricted(trials["congruency"], CONDITIONS)
     for name, values in _DESIGN.items():
+        # Our own logs may hold any task, and a task may have other conditions or none.
+        closed = name != "task" and not (own_log and name == "congruency")
         given = name in trials
-        trials[name] = _restricted(trials[name], values) if given else _constant(trials, values)
+        trials[name] = (
+            _ordered(trials[name], values, closed) if given else _constant(trials, values)
+        )
     for name in ("correct", "rt_ms"):
         try:
             trials[name] = numbers(trials, name)
@@ -55,17 +63,17 @@ def standardise(table: pd.DataFrame) -> pd.DataFrame:
 def levels(column: "pd.Series[Any]") -> "pd.Categorical[Any]":
     """A column as categories of text, in natural order: 2 before 10, and 1.0 as 1."""
     if isinstance(column.dtype, pd.CategoricalDtype) and (
-        column.name in (*_DESIGN, "congruency") or column.cat.ordered
+        column.name in _DESIGN or column.cat.ordered
     ):
         found, values = column.cat.codes.to_numpy(), column.cat.categories
-        labels = [_label(value) for value in values]
+        labels = [label(value) for value in values]
         names = list(dict.fromkeys(labels))
     else:
         found, values = pd.factorize(column)
-        labels = [_label(value) for value in values]
+        labels = [label(value) for value in values]
         names = sorted(set(labels) - {""}, key=_natural)
     place = {name: index for index, name in enumerate(names)}
-    lookup = np.array([*(place.get(label, -1) for label in labels), -1])
+    lookup = np.array([*(place.get(text, -1) for text in labels), -1])
     return pd.Categorical.from_codes(lookup[found], pd.Index(names, dtype=str))
 
 
@@ -94,12 +102,36 @@ def holds(trials: pd.DataFrame, name: str, *values: object) -> Mask:
     column = trials[name]
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return column.isin(values).to_numpy(dtype=bool)
-    found, known = column.cat.codes.to_numpy(), list(column.cat.categories)
-    mask = np.zeros(len(trials), dtype=bool)
-    for value in values:
-        if value in known:
-            mask |= found == known.index(value)
+    found, mask = column.cat.codes.to_numpy(), np.zeros(len(trials), dtype=bool)
+    for code, value in [(-1, ""), *enumerate(column.cat.categories)]:
+        if value in values:
+            mask |= found == code
     return mask
+
+
+def matches(trials: pd.DataFrame, where: Filter) -> Mask:
+    """Which trials pass a contrast's filter. A column that is absent counts as empty."""
+    mask = np.ones(len(trials), dtype=bool)
+    for name, values in where.items():
+        # Another tool's column may share its name with one that we work out, but not its values.
+        ours = trials.get(f"_{name}")
+        if ours is not None and set(values) <= {"", *ours.cat.categories}:
+            mask &= holds(trials, f"_{name}", *values)
+        elif name in trials:
+            mask &= holds(pd.DataFrame({name: levels(trials[name])}), name, *values)
+        else:
+            mask &= "" in values
+    return mask
+
+
+def occurring(trials: pd.DataFrame, name: str, rows: Mask | slice = slice(None)) -> list[str]:
+    """The values that a column has in some rows, in its own order."""
+    if name not in trials:
+        return []
+    column = levels(trials[name])
+    return list(
+        column.categories[np.flatnonzero(np.bincount(column.codes[rows].astype(int) + 1)[1:])]
+    )
 
 
 def people(trials: pd.DataFrame) -> "pd.Index[Any]":
@@ -107,63 +139,52 @@ def people(trials: pd.DataFrame) -> "pd.Index[Any]":
     return names.rename("participant")
 
 
-def _label(value: object) -> str:
-    whole = isinstance(value, float) and value.is_integer()
-    return f"{value:.0f}" if whole else str(value)
-
-
-def _natural(label: str) -> tuple[list[Any], str]:
-    if re.fullmatch(r"-?\d+(\.\d+)?", label):
-        return ["", float(label)], label
-    parts = re.split(r"(\d+)", label.casefold())
-    return [float(part) if index % 2 else part for index, part in enumerate(parts)], label
+def _natural(text: str) -> tuple[list[Any], str]:
+    if re.fullmatch(r"-?\d+(\.\d+)?", text):
+        return ["", float(text)], text
+    parts = re.split(r"(\d+)", text.casefold())
+    return [float(part) if index % 2 else part for index, part in enumerate(parts)], text
 
 
 def _constant(trials: Sized, values: Sequence[str]) -> "pd.Categorical[Any]":
     return pd.Categorical.from_codes(np.zeros(len(trials), dtype=np.int8), pd.Index(values))
 
 
-def _restricted(column: "pd.Series[Any]", allowed: Sequence[str]) -> "pd.Categorical[Any]":
-    if len(column) and not column.hasnans and (column == allowed[0]).all():
-        return _constant(column, allowed)
-    found, values = pd.factorize(column, use_na_sentinel=False)
-    for value in values:
-        if pd.isna(value) or value not in allowed:
-            raise StrooplabError(
-                f'The column "{column.name}" holds "{value}". {suggest(value, allowed)}'
-            )
-    lookup = np.array([allowed.index(value) for value in values], dtype=np.int8)
-    return pd.Categorical.from_codes(lookup[found], pd.Index(allowed))
+def _ordered(column: "pd.Series[Any]", usual: Sequence[str], closed: bool) -> "pd.Categorical[Any]":
+    """Categories that start with the `usual` values. A `closed` column may hold no others."""
+    found = levels(column)
+    others = [name for name in found.categories if name not in usual]
+    if closed and (wrong := others or [""] * bool(found.isna().any())):
+        raise StrooplabError(
+            f'The column "{column.name}" holds "{wrong[0]}". {suggest(wrong[0], usual)}'
+        )
+    return found.set_categories([*usual, *others])
 
 
 def _planning_load(trials: pd.DataFrame) -> "pd.Categorical[Any]":
     """Another study's `load` column, say with `control` and `high`, is not our planning load."""
     names = ["control", "plan"]
-    found = np.full(len(trials), -1, dtype=np.int8)
-    if "load" in trials and ("format_version" in trials or factor(trials, "load")[1] == names):
-        for index, name in enumerate(names):
-            found[holds(trials, "load", name)] = index
-    return pd.Categorical.from_codes(found, pd.Index(names))
+    if "load" in trials and ("format_version" in trials or occurring(trials, "load") == names):
+        return _ordered(trials["load"], names, closed=False)
+    return pd.Categorical.from_codes(np.full(len(trials), -1, dtype=np.int8), pd.Index(names))
 
 
 def _add_history(trials: pd.DataFrame) -> None:
-    """Describe the trial before each, if it came directly before. −1 and NaN stand for none.
+    """Describe the trial before each, if it came directly before.
 
     Our logs say this themselves, and they alone know of pauses inside a block.
     """
-    if {"previous_congruency", "previous_correct", "format_version"} <= set(trials):
-        before = [holds(trials, "previous_congruency", name) for name in CONDITIONS]
-        trials["_previous_congruency"] = np.select(before, range(3), -1).astype(np.int8)
-        trials["_previous_correct"] = numbers(trials, "previous_correct")
-        kinds = [holds(trials, "transition", name) for name in ("repeat", "switch")]
-        trials["_switch"] = np.select(kinds, [0, 1], -1).astype(np.int8)
+    kinds = (list(trials["congruency"].cat.categories), ["0", "1"], ["repeat", "switch"])
+    if {*HISTORY, "format_version"} <= set(trials):
+        for name, values in zip(HISTORY, kinds, strict=True):
+            trials[f"_{name}"] = levels(trials[name]).set_categories(values)
         return
-    row = previous_row(trials)
-    known, task = row >= 0, codes(trials, "task")
-    congruency = codes(trials, "congruency")
-    trials["_previous_congruency"] = np.where(known, congruency[row], -1).astype(np.int8)
-    trials["_previous_correct"] = np.where(known, numbers(trials, "correct")[row], np.nan)
-    trials["_switch"] = np.where(known, task != task[row], -1).astype(np.int8)
+    row, task = previous_row(trials), codes(trials, "task")
+    correct = np.nan_to_num(numbers(trials, "correct"), nan=-1)
+    before = (codes(trials, "congruency")[row], correct[row], task != task[row])
+    for name, values, found in zip(HISTORY, kinds, before, strict=True):
+        known = np.where(row >= 0, found, -1).astype(np.int8)
+        trials[f"_{name}"] = pd.Categorical.from_codes(known, pd.Index(values))
 
 
 def previous_row(trials: pd.DataFrame) -> Codes:

@@ -12,8 +12,8 @@ from ...stimuli.errors import StrooplabError, suggest
 from .. import defaults
 from . import outliers
 from .grouped import Cells
+from .lists import congruent_shares
 from .trials import (
-    CONDITIONS,
     Codes,
     Floats,
     Mask,
@@ -89,21 +89,30 @@ class Trimming:
 
 
 def trim(
-    trials: pd.DataFrame, trimming: Trimming | None = None, exclude: Iterable[str] = ()
+    trials: pd.DataFrame,
+    trimming: Trimming | None = None,
+    exclude: Iterable[str] = (),
+    *,
+    pool_lists: bool = False,
 ) -> pd.DataFrame:
     """Every row of `trials`, with its `trial_status`: `valid`, or the reason it is left out.
 
     `trials` needs `participant`, `congruency` (or `condition`), `correct` and `rt_ms`. The other
     statistics take the result, or apply the default trimming to a table that has none yet.
+    With `pool_lists` they pool blocks that differ in their share of congruent trials.
     """
+    if not _is_trimmed(trials):
+        trials = standardise(trials)
+        trials["_share"] = np.int8(0) if pool_lists else congruent_shares(trials)
+    elif pool_lists:
+        trials = trials.assign(_share=np.int8(0))
     return next(trim_each(trials, [trimming or Trimming()], exclude))
 
 
 def trim_each(
-    trials: pd.DataFrame, trimmings: Iterable[Trimming], exclude: Iterable[str] = ()
+    source: pd.DataFrame, trimmings: Iterable[Trimming], exclude: Iterable[str] = ()
 ) -> Iterator[pd.DataFrame]:
-    """`trim` under several choices. Those that differ only in their rule share their work."""
-    source = trials if _is_trimmed(trials) else standardise(trials)
+    """A prepared table under several choices. Those that differ only in a rule share work."""
     excluded, last, cells = _excluded(source, exclude), None, None
     for trimming in trimmings:
         screening = replace(trimming, rule="sd", criterion=None, upper_only=False)
@@ -142,7 +151,7 @@ def _screen(
     practice, warmup = holds(table, "phase", "practice"), holds(table, "phase", "warmup")
     nothing = np.zeros(len(table), dtype=bool)
     upset = disturbed(table) if trimming.drop_disturbed else nothing
-    post_error = numbers(table, "_previous_correct") == 0 if trimming.drop_post_error else nothing
+    post_error = holds(table, "_previous_correct", "0") if trimming.drop_post_error else nothing
     reasons = [
         *(practice, warmup, excluded),
         *(~np.isfinite(rt), rt < trimming.min_ms, rt > trimming.max_ms),
@@ -164,11 +173,11 @@ def trimmed(trials: pd.DataFrame) -> pd.DataFrame:
 def ledger(trials: pd.DataFrame) -> pd.DataFrame:
     """How many trials of each condition have each status. Every row is counted once."""
     table = trimmed(trials)
-    cell = codes(table, "trial_status") * len(CONDITIONS) + codes(table, "congruency")
-    counts = np.bincount(cell, minlength=len(STATUSES) * len(CONDITIONS))
-    result = pd.DataFrame(
-        counts.reshape(len(STATUSES), -1), pd.Index(STATUSES, name="status"), list(CONDITIONS)
-    )
+    names = [*table["congruency"].cat.categories, "no congruency"]
+    cell = codes(table, "trial_status") * len(names) + codes(table, "congruency") % len(names)
+    counts = np.bincount(cell, minlength=len(STATUSES) * len(names)).reshape(len(STATUSES), -1)
+    result = pd.DataFrame(counts, pd.Index(STATUSES, name="status"), names)
+    result = result if counts[:, -1].any() else result[names[:-1]]
     return result.assign(total=result.sum(axis=1))
 
 
@@ -195,10 +204,11 @@ def _is_trimmed(trials: pd.DataFrame) -> bool:
 
 def _design_cells(trials: pd.DataFrame, rows: Codes, within: Iterable[str]) -> Cells:
     """Slow conditions are judged by their own spread, or trimming would eat their effect."""
+    design = ("participant", "task", "block_type", "congruency", "_load")
     parts: list[Codes | Mask] = [
-        *(codes(trials, name) for name in ("participant", "task", "block_type", "congruency")),
-        codes(trials, "_load") + 1,
-        holds(trials, "block_type", "mixed") & (trials["_switch"].to_numpy() == 1),
+        *(codes(trials, name) + 1 for name in design),
+        holds(trials, "block_type", "mixed") & holds(trials, "_transition", "switch"),
+        *(trials[name].to_numpy() for name in ("_share", "_condition") if name in trials),
         *(factor(trials, name)[0] + 1 for name in within),
     ]
     cell = np.zeros(len(trials), dtype=np.intp)

@@ -3,22 +3,24 @@
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...stimuli.errors import StrooplabError
 from ..sections.section import Figure, Table
+from .results import Results
 from .tables import csv_bytes
 
-if TYPE_CHECKING:
-    from ..pipeline import Analysis, Progress
+# Told what is being done, and how much of that stage is finished, from 0 to 1.
+Progress = Callable[[str, float], None]
 
 RESULTS, REPORT, PARTICIPANTS = "results.json", "report.html", "participants.csv"
 _OWN_NAME = re.compile(r"report\.html|participants\.csv|(tables|figures)/[\w-]+\.(csv|svg|pdf)")
 
 
 def write_folder(
-    analysis: "Analysis", out: Path, report: bool, pdf_figures: bool, progress: "Progress"
+    analysis: Results, out: Path, report: bool, pdf_figures: bool, progress: Progress
 ) -> Path:
     earlier, simulated = check_folder(out), analysis.study.simulated
     items = [item for section in analysis.sections for item in section.body]

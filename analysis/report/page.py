@@ -3,32 +3,29 @@
 import base64
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from .. import wording
 from ..sections.section import Figure, Table
-from ..statistics.selection import CONTRASTS
+from .results import Results
 from .tables import grid
-
-if TYPE_CHECKING:
-    from ..pipeline import Analysis
 
 _MOST_ROWS = 60
 _MOST_INPUTS = 200
 _SYMBOL = re.compile(r"\b(?:[tF](?=\()|(?:p|n|d|dz|SD)(?= (?:=|&lt;|&gt;) ))")
-_TITLES = {name: contrast.title for name, contrast in CONTRASTS.items()} | {
+_TITLES = {
     "anova": "ANOVA",
     "ez": "EZ-diffusion",
     "delta": "Delta plot",
-    "retest_icc": "retest",
+    "retest_icc": "across sessions",
     "split_half": "split-half",
 }
 
 
-def page(analysis: "Analysis", files: dict[str, bytes]) -> str:
+def page(analysis: Results, files: dict[str, bytes]) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -49,7 +46,7 @@ def page(analysis: "Analysis", files: dict[str, bytes]) -> str:
         sections=[section for section in analysis.sections if section.body],
         facts=_facts(analysis),
         tiles=_tiles(analysis),
-        gaps=_gaps(results["not_computed"]),
+        gaps=_gaps(analysis),
         options=", ".join(_settings(results["options"])),
         inputs=results["inputs"][:_MOST_INPUTS],
     )
@@ -60,7 +57,7 @@ def _apa(text: str) -> Markup:
     return Markup(_SYMBOL.sub(r"<i>\g<0></i>", str(escape(text))))
 
 
-def _facts(analysis: "Analysis") -> list[str]:
+def _facts(analysis: Results) -> list[str]:
     data, people = analysis.study.data, len(analysis.participants)
     facts = [wording.counted(people, "participant")] if people else []
     if analysis.study.excluded:
@@ -72,15 +69,20 @@ def _facts(analysis: "Analysis") -> list[str]:
     return [*facts, f"{data.source} data"] if data.native else facts
 
 
-def _tiles(analysis: "Analysis") -> list[tuple[str, str, str]]:
+def _tiles(analysis: Results) -> list[tuple[str, str, str]]:
     """The few numbers that a reader looks for first: a label, a value and a remark."""
     study, results = analysis.study, analysis.results
     if "t" not in (main := results["effects"].get(study.main, {})):
         return []
     scale, reliability = study.scale, results["reliability"]
+    if len(tasks := study.by_task()) > 1:
+        found = ((task.title(), results["effects"][task.main]) for task in tasks)
+        return [
+            (k, f"{scale.mean(r)} {scale.unit}", f"95% CI {scale.interval(r)}") for k, r in found
+        ]
     test = f"t({main['df']}) = {wording.number(main['t'], 2)}, {wording.p_clause(main['p'])}"
     tiles = [
-        (_TITLES[study.main], f"{scale.mean(main)} {scale.unit}", f"95% CI {scale.interval(main)}"),
+        (study.title(), f"{scale.mean(main)} {scale.unit}", f"95% CI {scale.interval(main)}"),
         ("Effect size dz", wording.number(main["dz"], 2), test),
         ("Above zero", f"{main['n_positive']:,} of {main['n']:,}", "participants"),
     ]
@@ -89,12 +91,13 @@ def _tiles(analysis: "Analysis") -> list[tuple[str, str, str]]:
     return tiles
 
 
-def _gaps(not_computed: dict[str, str]) -> dict[str, str]:
+def _gaps(analysis: Results) -> dict[str, str]:
     """Each reason once, with the names of all that it keeps out."""
     names: dict[str, list[str]] = {}
-    for key, reason in not_computed.items():
+    titles = _TITLES | {name: c.title for name, c in analysis.study.design.contrasts.items()}
+    for key, reason in analysis.results["not_computed"].items():
         parts = [part for part in key.split(".") if part not in ("effects", "others")]
-        name = ", ".join(_TITLES.get(part, part.replace("_", " ")) for part in parts)
+        name = ", ".join(titles.get(part, part.replace("_", " ")) for part in parts)
         names.setdefault(reason, []).append(name[:1].upper() + name[1:])
     return {reason: "; ".join(found) for reason, found in names.items()}
 

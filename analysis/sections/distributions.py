@@ -7,21 +7,17 @@ import pandas as pd
 
 from .. import wording
 from ..figures import plots
-from ..prepare.trials import CONDITIONS
 from ..statistics.distributions import EZ_PARAMETERS, delta_plot, ez_diffusion
 from ..statistics.effects import flat, records
 from ..statistics.inference import NotComputable, Result, paired_test
-from ..statistics.selection import CONTRASTS, task_conditions
-from ..statistics.study import Study
+from ..statistics.study import NO_TRIALS, Study
 from .section import Figure, Section, Table
-from .tables import NO_TRIALS, in_sentence, without_blanks
+from .tables import without_blanks
 
 _EZ_TITLES = ("Drift rate", "Boundary", "Non-decision time, s")
 
 
-def section(study: Study) -> Section | None:
-    if not study.main:
-        return None
+def section(study: Study) -> Section:
     part = Section("Distributions")
     if study.data.per_person:
         part.not_computed = dict.fromkeys(("delta", "ez"), NO_TRIALS)
@@ -34,22 +30,20 @@ def section(study: Study) -> Section | None:
 
 
 def _delta(study: Study, part: Section) -> None:
-    options, title = study.options, CONTRASTS[study.main].title
-    delta = delta_plot(study.trials, study.main, options.quantiles, options.quantile_type)
+    options, title = study.options, study.title()
+    delta = delta_plot(study.trials, study.contrast, options.quantiles, options.quantile_type)
     part.results["delta"] = records(delta)
-    selection = study.effects[study.main]
-    if set(selection.names) <= set(CONDITIONS):
-        selection = task_conditions(study.trials, study.task)
+    selection = study.conditions
     cells = selection.cells()
     condition = cells.cell % len(selection.names)
     samples = {
         name: (cells.values[condition == index], 1 / cells.n[cells.cell[condition == index]])
-        for index, name in enumerate(selection.names)
+        for index, name in enumerate(map(study.condition, selection.names))
     }
     quantiles = wording.listed(wording.bounded(p) for p in delta["quantile"])
     caption = (
         "Left: correct response times, with participants weighted equally. Right: the delta "
-        f"plot, the {in_sentence(title)} at the quantiles {quantiles}"
+        f"plot, the {study.phrase()} at the quantiles {quantiles}"
         + (", with 95% confidence intervals." if "ci95_low_ms" in delta else ".")
         + " A rising line means that the effect is larger in slow responses."
     )
@@ -58,32 +52,34 @@ def _delta(study: Study, part: Section) -> None:
 
 
 def _diffusion(study: Study, part: Section) -> None:
-    cells = ez_diffusion(study.trials, study.task)
+    cells = ez_diffusion(study.trials, study.contrast)
     wide = cells.pivot(index="participant", columns="condition")
-    names = [name for name in CONDITIONS if (cells["condition"] == name).any()]
+    names = [name for name in study.conditions.names if (cells["condition"] == name).any()]
     result: Result = {
         name: {"n": int(wide["drift"][name].count())}
         | {key: wide[key][name].mean() for key in EZ_PARAMETERS}
         for name in names
     }
     rows = [
-        {"Parameter": title} | {n.capitalize(): wording.number(result[n][key], 3) for n in names}
+        {"Parameter": title}
+        | {study.condition(n).capitalize(): wording.number(result[n][key], 3) for n in names}
         for key, title in zip(EZ_PARAMETERS, _EZ_TITLES, strict=True)
     ]
     data = [
         {"parameter": key} | {name: result[name][key] for name in names} for key in EZ_PARAMETERS
     ]
-    if {"congruent", "incongruent"} <= set(names):
+    compared = study.effects[study.main].names
+    if len(compared) == 2 and set(compared) <= set(names):
         with part.attempt("ez.difference"):
-            result["difference"] = {key: _difference(wide[key]) for key in EZ_PARAMETERS}
+            result["difference"] = {key: _difference(wide[key], *compared) for key in EZ_PARAMETERS}
             for row, saved, test in zip(rows, data, result["difference"].values(), strict=True):
                 saved |= flat(test)
-                row["Incongruent − congruent"] = wording.number(test["mean"], 3)
+                row[study.contrast.definition.capitalize()] = wording.number(test["mean"], 3)
                 row["95% CI"] = wording.interval(test.get("ci95"), 3)
     part.results["ez"] = result
     note = (
         "Means over participants. The model is made for two choices, no bias and an untrimmed "
-        "distribution, so in a Stroop task read it as a description, not as a fitted theory."
+        "distribution, so read it as a description, not as a fitted theory."
     )
     part.body += [
         Table("ez", "EZ-diffusion", pd.DataFrame(data), without_blanks(pd.DataFrame(rows)), note),
@@ -91,8 +87,8 @@ def _diffusion(study: Study, part: Section) -> None:
     ]
 
 
-def _difference(cells: "pd.DataFrame | pd.Series[float]") -> Result:
-    differences = np.asarray(cells["incongruent"] - cells["congruent"])
+def _difference(cells: "pd.DataFrame | pd.Series[float]", b: str, a: str) -> Result:
+    differences = np.asarray(cells[a] - cells[b])
     if np.isnan(differences).all():
         raise NotComputable("No participant has a solution in both conditions.")
     return paired_test(differences)

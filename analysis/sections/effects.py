@@ -9,38 +9,38 @@ import pandas as pd
 
 from .. import wording
 from ..figures import plots
-from ..prepare.trials import Mask, holds
-from ..statistics.effects import describe, estimate, flat, split
-from ..statistics.inference import Floats, NotComputable, Result, mean_interval
+from ..prepare.trials import occurring
+from ..statistics.effects import describe, estimate, flat, split, with_errors
+from ..statistics.inference import NotComputable, Result, mean_interval, paired_test
 from ..statistics.measures import with_unit
-from ..statistics.repetition import repeats_a_feature
-from ..statistics.selection import CONTRASTS, Selection, is_blocked, select, task_conditions
+from ..statistics.selection import Selection, select
 from ..statistics.study import Study
 from ..wording import Scale
+from .effect_cautions import add_cautions
 from .finding import finding
 from .one_participant import personal_table
 from .section import Figure, Section, Table
-from .tables import apa_test, brief, in_sentence, tests_table, without_blanks
+from .tables import apa_test, brief, by_title, tests_table, without_blanks
 
-# The effects that Stroop'd logs give in more than one way, and the column that tells them apart.
-_BREAKDOWNS = {
-    "stroop": "block_type",
-    "reverse_stroop": "block_type",
-    "sequence": "block_type",
-    "switch_cost": "task",
-    "mixing_cost": "task",
+# Weights on the four cells of an interaction, for its first column and for its second.
+_MAIN_EFFECTS = ((-0.5, 0.5, -0.5, 0.5), (-0.5, -0.5, 0.5, 0.5))
+_AVERAGED = {
+    "mean": "Response times averaged",
+    "median": "Participants' median response times averaged",
+    "log": "Participants' geometric mean response times averaged",
 }
 
 
-def section(study: Study) -> Section | None:
-    part = Section("Response times")
-    part.not_computed = {
-        f"effects.{name}": str(reason)
-        for name, reason in study.selections.items()
-        if isinstance(reason, NotComputable)
+def missing(study: Study) -> Section:
+    """The reason for each effect that the data do not allow."""
+    reasons = {
+        f"effects.{k}": str(v) for k, v in study.selections.items() if k not in study.effects
     }
-    if not study.effects:
-        return part
+    return Section("Effects not computed", not_computed=reasons)
+
+
+def section(study: Study) -> Section:
+    part = Section("Response times")
     results = {name: _effect(study, name, part) for name in study.effects}
     part.results["effects"] = results
     part.finding = finding(study, results)
@@ -48,8 +48,7 @@ def section(study: Study) -> Section | None:
     _effects_table(study, results, part)
     _condition_means(study, part)
     _breakdown(study, results, part)
-    _repetitions(study, results, part)
-    _cautions(study, results[study.main], part)
+    add_cautions(study, results, part)
     part.apa_results = " ".join(_sentence(study, *pair) for pair in results.items())
     if "t" in results[study.main]:
         part.apa_methods = (
@@ -67,13 +66,13 @@ def _effect(study: Study, name: str, part: Section) -> Result:
     if not study.data.per_person:
         with part.attempt(f"effects.{name}.errors"):
             result["errors"] = estimate(selection, "errors")
-    return result
-
-
-def _with_errors(selection: Selection, measure: str) -> Result:
-    result = estimate(selection, measure)
-    with suppress(NotComputable):
-        result["errors"] = estimate(selection, "errors")
+    lacking = study.flags.index[np.isnan(selection.scores())]
+    result["lacking_a_cell"] = [who for who in lacking if who not in study.excluded]
+    if len(compare := study.design.contrasts[name].compare) == 2:
+        result["main_effects"] = {
+            column: with_unit(paired_test(selection.weighted(weights).scores(measure)), measure)
+            for column, weights in zip(compare, _MAIN_EFFECTS, strict=True)
+        }
     return result
 
 
@@ -84,40 +83,39 @@ def _times(study: Study) -> Scale:
 
 def _raincloud(study: Study, part: Section) -> None:
     main, measure, times = study.effects[study.main], study.options.measure, _times(study)
-    cells = main
-    if set(main.names) <= {"congruent", "neutral", "incongruent"}:
-        cells = task_conditions(study.trials, study.task)
+    cells = study.conditions
+    names = list(map(study.condition, cells.names))
     scores = main.scores(measure)
     if np.isfinite(scores).sum() > 1:
-        table = np.exp(cells.table(measure)) if measure == "log" else cells.table(measure)
+        table = cells.natural(measure)
         kind = {"mean": "Mean", "median": "Median", "log": "Geometric mean"}[measure]
         draw = partial(
             plots.raincloud,
-            columns=dict(zip(cells.names, table.T * times.factor, strict=True)),
+            columns=dict(zip(names, table.T * times.factor, strict=True)),
             label=f"{'Time' if study.data.per_person else kind + ' RT'} ({times.unit})",
             effects=scores * study.scale.factor,
-            effect_label=f"{CONTRASTS[study.main].title} ({study.scale.unit})",
+            effect_label=f"{study.title()} ({study.scale.unit})",
         )
         caption = (
             "Each line is one participant, and each cloud the spread of participants. On the "
-            f"right is each one's effect, {CONTRASTS[study.main].definition}. Black marks are "
+            f"right is each one's effect, {study.contrast.definition}. Black marks are "
             "means with their 95% confidence intervals."
         )
         part.body.append(Figure("raincloud", caption, draw, (7.5, 3.6)))
     elif not study.data.per_person:
         found = cells.cells()
-        person, condition = np.divmod(found.cell, len(cells.names))
+        person, condition = found.cell // cells.layout[1], found.cell % len(names)
         own = person == np.flatnonzero(np.isfinite(scores))[0]
-        trials = {name: found.values[own & (condition == i)] for i, name in enumerate(cells.names)}
+        trials = {name: found.values[own & (condition == i)] for i, name in enumerate(names)}
         draw = partial(plots.raincloud, columns=trials, label="Response time (ms)")
         caption = "Each dot is one correct response. Black marks are means with 95% intervals."
         part.body.append(Figure("raincloud", caption, draw))
 
 
 def _effects_table(study: Study, results: dict[str, Result], part: Section) -> None:
-    titled = {CONTRASTS[name].title: result for name, result in results.items()}
+    titled = by_title(study, results)
     note = " ".join(
-        f"{CONTRASTS[name].title}: {CONTRASTS[name].definition}"
+        f"{study.title(name)}: {study.design.contrasts[name].definition}"
         + ("." if study.data.per_person else f", in {result['basis']}.")
         for name, result in results.items()
     )
@@ -139,9 +137,8 @@ def _effects_table(study: Study, results: dict[str, Result], part: Section) -> N
 def _condition_means(study: Study, part: Section) -> None:
     times, rows, shown = _times(study), [], []
     means: dict[str, Result] = {}
-    for task in ("ink", "word"):
+    for task, cells in study.task_conditions.items():
         try:
-            cells = task_conditions(study.trials, task)
             table = describe(cells, study.options.measure)
         except NotComputable:
             continue
@@ -155,12 +152,17 @@ def _condition_means(study: Study, part: Section) -> None:
             result["error_percent"] = rates.get(name)
             means.setdefault(task, {})[str(name)] = result
             rows.append({"task": task, "condition": name, "basis": cells.basis, **flat(result)})
-            shown.append(_mean_cells(f"{name}".capitalize(), task, result, times, study))
+            shown.append(
+                _mean_cells(study.condition(str(name)).capitalize(), task, result, times, study)
+            )
     if shown:
         page = without_blanks(pd.DataFrame(shown))
         page = page if len(means) > 1 else page.drop(columns="Task")
         bases = wording.listed(dict.fromkeys(row["basis"] for row in rows))
         note = "" if study.data.per_person else f"From {bases}. Participants weigh equally."
+        note += {"log": " Each gives a geometric mean.", "median": " Each gives a median."}.get(
+            study.options.measure, ""
+        )
         part.results["conditions"] = means
         saved = Table("conditions", "Condition means", pd.DataFrame(rows), page, note)
         part.body.append(saved)
@@ -184,103 +186,51 @@ def _breakdown(study: Study, results: dict[str, Result], part: Section) -> None:
     rows = {}
     for name, result in results.items():
         for label, level in breakdown(study, name).items():
-            found = _with_errors(level, study.options.measure)
+            found = with_errors(level, study.options.measure)
             del found["basis"]
-            result.setdefault(f"by_{_BREAKDOWNS[name]}", {})[label] = found
-            rows[f"{CONTRASTS[name].title}, {label}"] = found
+            result.setdefault(f"by_{study.design.contrasts[name].by}", {})[label] = found
+            rows[f"{study.title(name)}, {label}"] = found
     if rows:
-        title = "Effects in pure and mixed blocks, and by task"
+        title = f"Effects by {breakdown_columns(study)}"
         part.body.append(tests_table("effects_by_block", title, rows, study.scale))
 
 
+def breakdown_columns(study: Study) -> str:
+    columns = (study.design.contrasts[name].by.replace("_", " ") for name in study.effects)
+    return wording.listed(dict.fromkeys(filter(None, columns)))
+
+
 def breakdown(study: Study, name: str) -> dict[str, Selection]:
-    """An effect's trials by block type or by task, if the data have more than one."""
-    column = _BREAKDOWNS.get(name, "")
-    if not (holds(study.trials, "block_type", "mixed").any() and column):
+    """An effect's trials at each level of its contrast's `by`, if the data have more than one."""
+    contrast = study.design.contrasts[name]
+    if len(occurring(study.trials, contrast.by)) < 2:
         return {}
     try:
-        levels = split(select(study.trials, name, column), column)
+        levels = split(select(study.trials, contrast, contrast.by), contrast.by)
     except NotComputable:
         return {}
     levels = {label: part for label, part in levels.items() if np.isfinite(part.scores()).any()}
     return levels if len(levels) > 1 else {}
 
 
-def _repetitions(study: Study, results: dict[str, Result], part: Section) -> None:
-    """Repeated words and colours can pass for a sequence effect (Mayr et al., 2003)."""
-    if "sequence" not in results:
-        return
-    selection, repeats = study.effects["sequence"], repeats_a_feature(study.trials)
-    if repeats is not None and not (repeats & (selection.cell >= 0)).any():
-        return
-    text = "Words and colours that repeat from one trial to the next can produce a sequence effect"
-    if repeats is None:
-        part.body.append(f"{text} by themselves, and these data do not say where they did.")
-        return
-    try:
-        clean = _with_errors(selection.only(~repeats), study.options.measure)
-    except NotComputable as reason:
-        part.not_computed["effects.sequence.no_repetition"] = str(reason)
-        part.body.append(f"{text} by themselves. Here a cell is empty without such trials.")
-    else:
-        results["sequence"]["no_repetition"] = clean
-        part.body.append(
-            f"{text} by themselves. Without them it is {apa_test(clean, study.scale)}."
-        )
-
-
-def _cautions(study: Study, main: Result, part: Section) -> None:
-    selection, title = study.effects[study.main], in_sentence(CONTRASTS[study.main].title)
-    lacking = study.flags.index[np.isnan(selection.scores())].difference(list(study.excluded))
-    if len(lacking):
-        part.warnings.append(
-            f"The {title} leaves out {wording.counted(len(lacking), 'participant')} with no valid "
-            f"trial in one of its cells: {wording.listed(lacking)}."
-        )
-    if not study.data.per_person and is_blocked(study.trials, selection.cell >= 0):
-        part.warnings.append(
-            "The conditions came in whole lists, not shuffled. That inflates the effect and its "
-            "reliability, so do not compare them with those of shuffled trials."
-        )
-    if len(far := study.flags.index[_far_out(selection.scores(study.options.measure))]):
-        part.warnings.append(
-            f"The {title} of {wording.listed(far)} lies very far from the others, and is kept in. "
-            "Check those data. The Wilcoxon test is little moved by them."
-        )
-    if selection.basis == "planning episodes":
-        part.body.append(f"The {title} pools the plan and the control episodes.")
-    errors = main.get("errors", {})
-    if max(main.get("p", 1), errors.get("p", 1)) < 0.05 and main["t"] * errors["t"] < 0:
-        part.warnings.append(
-            f"The {title} points one way in time and the other in errors. Participants may have "
-            "traded accuracy for speed."
-        )
-
-
-def _far_out(scores: Floats) -> Mask:
-    """Scores as wild as a slip of the pen: over ten robust SDs from the median."""
-    if np.isfinite(scores).sum() < 10:
-        return np.zeros(len(scores), dtype=bool)
-    distance = np.abs(scores - np.nanmedian(scores))
-    return np.asarray(distance > 10 * 1.4826 * (np.nanmedian(distance) or np.inf))
-
-
 def _sentence(study: Study, name: str, result: Result) -> str:
-    contrast, opening = CONTRASTS[name], ""
-    if name == study.main:
-        times = _times(study)
-        table = study.effects[name].table(study.options.measure)
-        table = table[np.isfinite(table).all(axis=1)]
-        table = np.exp(table) if study.options.measure == "log" else table
-        means = wording.listed(
-            f"{times.mean(found)} {times.unit}"
-            + (f" (SD = {times.number(found['sd_ms'])})" if "sd_ms" in found else "")
-            + f" in the {cell.replace('_', ' ')} condition"
-            for cell, column in zip(contrast.weights, table.T, strict=True)
-            for found in [with_unit(mean_interval(column), "mean")]
-        )
-        opening = f"Response times averaged {means}. "
-    return (
-        f"{opening}The {in_sentence(contrast.title)} ({contrast.definition}) was "
-        f"{apa_test(result, study.scale)}."
+    contrast, scale = study.design.contrasts[name], study.scale
+    text = f"The {study.phrase(name)} ({contrast.definition}) was {apa_test(result, scale)}."
+    for column, test in result.get("main_effects", {}).items():
+        a, b = map(study.condition, contrast.compare[column])
+        text += f" In the same trials, the main effect {a} − {b} was {apa_test(test, scale)}."
+    if name != study.main:
+        return text
+    times, measure, selection = _times(study), study.options.measure, study.effects[name]
+    table = selection.natural(measure)[np.isfinite(selection.scores(measure))]
+    means = wording.listed(
+        f"{times.mean(found)} {times.unit}"
+        + (f" (SD = {times.number(found['sd_ms'])})" if "sd_ms" in found else "")
+        + f" in the {study.condition(cell)} condition"
+        for cell, column in zip(selection.names, table.T, strict=True)
+        for found in [with_unit(mean_interval(column), "mean")]
     )
+    opening = _AVERAGED[measure]
+    if len(occurring(study.trials, "task")) > 1:
+        opening = f"In the {selection.basis}, {opening.lower()}"
+    return f"{opening} {means}. {text}"

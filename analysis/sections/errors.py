@@ -2,98 +2,92 @@
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from ...stimuli.stroopd.scoring import Outcome
 from ..figures import plots
-from ..prepare.trials import CONDITIONS, holds
+from ..prepare.trials import holds, occurring
 from ..prepare.trimming import analysed
 from ..statistics.distributions import conditional_accuracy
 from ..statistics.effects import describe, estimate, records
-from ..statistics.selection import CONTRASTS, task_conditions
-from ..statistics.study import Study
+from ..statistics.study import NO_TRIALS, Study
 from ..wording import POINTS
-from .effects import breakdown
+from .effects import breakdown, breakdown_columns
 from .section import Figure, Section, Table
-from .tables import NO_TRIALS, apa_test, brief, in_sentence, tests_table
+from .tables import apa_test, brief, by_title, tests_table
 
 
-def section(study: Study) -> Section | None:
-    if not study.main:
-        return None
+def section(study: Study) -> Section:
     part = Section("Errors")
     if study.data.per_person:
         part.not_computed["errors"] = NO_TRIALS
         return part
     with part.attempt("errors"):
         _rates(study, part)
-    if study.data.native and "outcome" in study.trials:
-        _outcomes(study, part)
+    if "errors" in part.not_computed:
+        part.caveats.append("Error rates were not analysed, since no error has a response time.")
     return part
 
 
 def _rates(study: Study, part: Section) -> None:
     results = {name: estimate(selection, "errors") for name, selection in study.effects.items()}
-    rates, accuracy = describe(task_conditions(study.trials, study.task), "errors"), None
+    rates, accuracy = describe(study.conditions, "errors"), None
     with part.attempt("conditional_accuracy"):
-        accuracy = conditional_accuracy(study.trials, study.task)
+        accuracy = conditional_accuracy(study.trials, study.contrast)
         part.results["conditional_accuracy"] = records(accuracy)
     caption = "Error rates" + (", with 95% confidence intervals." if "sd" in rates else ".")
     if accuracy is not None:
         caption = (
-            f"Left: {in_sentence(caption)} Right: conditional accuracy, from each participant's "
+            f"Left: e{caption[1:]} Right: conditional accuracy, from each participant's "
             "fastest fifth of responses to their slowest."
         )
         part.body.append(Table("conditional_accuracy", "Conditional accuracy", accuracy))
-    draw = partial(plots.errors, rates=rates, accuracy=accuracy)
+        accuracy = accuracy.assign(condition=accuracy["condition"].map(study.condition))
+    draw = partial(plots.errors, rates=rates.rename(index=study.condition), accuracy=accuracy)
     among = {"window": "responses in the window", "all": "all test trials, timeouts included"}
     note = f"In percentage points of errors among {among[study.options.trimming.errors_from]}."
-    titled = {CONTRASTS[name].title: result for name, result in results.items()}
+    titled = by_title(study, results)
     table = tests_table("effects_on_errors", "Effects on errors", titled, POINTS, note)
     table.data["effect"] = list(results)
     part.body += [Figure("errors", caption, draw, (7.5, 2.8)), table]
     if results[study.main]["n"] > 1:
         part.terminal.append(brief(table))
     if levels := {
-        f"{CONTRASTS[name].title}, {label}": estimate(level, "errors")
+        f"{study.title(name)}, {label}": estimate(level, "errors")
         for name in study.effects
         for label, level in breakdown(study, name).items()
     }:
-        title = "Effects on errors in pure and mixed blocks, and by task"
+        title = f"Effects on errors by {breakdown_columns(study)}"
         part.body.append(tests_table("errors_by_block", title, levels, POINTS))
     part.apa_results = " ".join(
-        f"In errors, the {in_sentence(CONTRASTS[name].title)} was "
+        f"In errors, the {study.phrase(name)} was "
         f"{apa_test(results[name], POINTS).replace('points', 'percentage points', 1)}."
         for name in dict.fromkeys((study.main, "load_interaction"))
         if name in results
     )
 
 
-def _outcomes(study: Study, part: Section) -> None:
-    trials, test = study.trials, analysed(study.trials)
-    kinds = {str(kind): test & holds(trials, "outcome", str(kind)) for kind in Outcome}
-    rows = []
-    for task in ("ink", "word"):
-        for block in ("pure", "mixed"):
-            here = holds(trials, "task", task) & holds(trials, "block_type", block)
-            for name in CONDITIONS:
-                cell = here & holds(trials, "congruency", name)
-                counts = {kind: int(np.count_nonzero(cell & mask)) for kind, mask in kinds.items()}
-                if any(counts.values()):
-                    rows.append({"task": task, "block_type": block, "condition": name, **counts})
-    table = pd.DataFrame(rows)
-    part.results["outcomes"] = {kind: int(mask.sum()) for kind, mask in kinds.items()}
-    labels = [f"{row['task']}, {row['block_type']}, {row['condition']}" for row in rows]
-    shown = table[list(kinds)].rename(columns=str.capitalize)
-    shown.insert(0, "Cards", [label.capitalize() for label in labels])
+def outcomes(study: Study) -> Section | None:
+    if not (study.main and study.data.native and "outcome" in study.trials):
+        return None
+    kinds, design = list(map(str, Outcome)), ["task", "block_type", "congruency"]
+    trials = study.trials.filter([*design, "outcome", "background_colour"])
+    trials, part = trials[analysed(study.trials)], Section("Outcomes")
+    counts = pd.DataFrame({kind: holds(trials, "outcome", kind) for kind in kinds}, trials.index)
+    table = counts.groupby([trials[name] for name in design], observed=True, dropna=False).sum()
+    part.results["outcomes"] = table.sum().to_dict()
     note = (
-        "Test cards by the first outcome that applies. A distractor error plays the colour to "
-        "ignore, and a perseveration repeats the response before."
+        "Test trials by the first outcome that applies. A distractor error gives the response to "
+        "what should be ignored, and a perseveration repeats the response before."
     )
-    if (test & ~holds(trials, "background_colour", "grey")).any():
+    if set(occurring(trials, "background_colour")) - {"grey"}:
         note += (
             " Where each background is the previous correct colour, a background error cannot be "
             "told from a perseveration."
         )
-    part.body.append(Table("outcomes", "What became of the cards", table, shown, note))
+    shown = table.loc[:, table.any()].rename(columns=str.capitalize)
+    labels = (", ".join(filter(pd.notna, cell)).capitalize() for cell in table.index)
+    shown.insert(0, "Trials", list(labels))
+    saved = table.reset_index().rename(columns={"congruency": "condition"})
+    part.body.append(Table("outcomes", "What became of the trials", saved, shown, note))
+    return part

@@ -7,24 +7,13 @@ import numpy as np
 from .. import wording
 from ..statistics.individuals import individual
 from ..statistics.inference import Result
-from ..statistics.selection import CONTRASTS
 from ..statistics.study import Study
-
-# How each effect reads after "slower" or "faster".
-_COMPARISONS = {
-    "stroop": "to name the ink when the word conflicted with it than when it matched",
-    "reverse_stroop": "to respond to the word when its ink conflicted with it than when it matched",
-    "interference": "to name the ink of a conflicting word than of a neutral one",
-    "facilitation": "to name the ink of a neutral word than of a matching one",
-    "switch_cost": "when the rule switched than when it repeated",
-    "mixing_cost": "when the rule could switch than when it could not",
-}
 
 
 def finding(study: Study, results: dict[str, Result]) -> str:
     sentence = _main(study, results[study.main])
     load = results.get("load_interaction", {})
-    if "p" not in load or study.options.measure == "log":
+    if "p" not in load or study.main == "load_interaction" or study.options.measure == "log":
         return sentence
     # In a planning study, this is the question that was asked.
     low, high = (wording.number(bound, 0) for bound in load["ci95_ms"])
@@ -46,7 +35,7 @@ def _main(study: Study, result: Result) -> str:
         who = f"{kind.capitalize()} {own.index[0]} was"
         ends = [float(own[f"ci95_{end}_{key}"].iloc[0]) for end in ("low", "high")]
         bounds = ends if np.isfinite(ends).all() else None
-    comparison = _COMPARISONS.get(study.main, f"({CONTRASTS[study.main].definition})")
+    comparison = study.contrast.slower or f"({study.contrast.definition})"
     sentence = f"{who} {_amount(study, mean)} {comparison}"
     if bounds is None:
         return f"{sentence}."

@@ -13,13 +13,13 @@ from ..figures import plots
 from ..prepare.trials import codes, factor, people
 from ..prepare.trimming import analysed
 from ..statistics.anova import group_of_each
-from ..statistics.effects import effect_by, split
+from ..statistics.effects import MOST_PAIRED_LEVELS, effect_by, split
 from ..statistics.inference import NotComputable, Result
-from ..statistics.selection import CONTRASTS, select
+from ..statistics.selection import select
 from ..statistics.study import Study
 from ..wording import POINTS, Scale
 from .section import Figure, Section, Table
-from .tables import apa_test, brief, in_sentence, tests_table
+from .tables import apa_test, brief, tests_table
 
 # The columns whose levels are trimmed apart without being asked.
 _TRIMMED_APART = ("task", "block_type", "congruency")
@@ -35,10 +35,11 @@ def section(study: Study) -> Section | None:
     for number, column in enumerate(study.options.by, start=1):
         results = {}
         for name in study.effects:
+            contrast = study.design.contrasts[name]
             with part.attempt(f"by.{column}.{name}"):
-                results[name] = effect_by(study.trials, column, name, study.options.measure)
+                results[name] = effect_by(study.trials, column, contrast, study.options.measure)
                 with suppress(NotComputable):
-                    results[name]["errors"] = effect_by(study.trials, column, name, "errors")
+                    results[name]["errors"] = effect_by(study.trials, column, contrast, "errors")
         part.results["by"][column] = results
         _levels(study, column, part)
         if results:
@@ -46,7 +47,7 @@ def section(study: Study) -> Section | None:
             _show(study, column, results, f"by_{number}", part)
         else:
             reason = part.not_computed.get(f"by.{column}.{study.main}", "")
-            part.warnings.append(f'No effect could be compared by "{column}". {reason}')
+            part.caution(f'No effect could be compared by "{column}". {reason}')
     return part
 
 
@@ -59,26 +60,34 @@ def _levels(study: Study, column: str, part: Section) -> None:
         part.participants[column] = np.array([*labels, None], dtype=object)[group]
     person = codes(trials, "participant")
     if len(blank := people(trials)[np.setdiff1d(person[test], person[test & (level >= 0)])]):
-        part.warnings.append(
+        part.caution(
             f'The comparison by "{column}" leaves out {wording.counted(len(blank), "participant")} '
-            f"with no value for it: {wording.listed(blank)}."
+            "with no value for it.",
+            who=blank,
         )
     spellings: dict[str, list[str]] = {}
     for label in labels:
         plain = unicodedata.normalize("NFKC", label).casefold().rstrip(". ").strip()
         spellings.setdefault(plain, []).append(f'"{label}"')
-    part.warnings += [
-        f'"{column}" has the levels {wording.listed(alike)}, which were kept apart. If they are '
-        "one level, spell them alike."
-        for alike in spellings.values()
-        if len(alike) > 1
-    ]
+    for alike in spellings.values():
+        if len(alike) > 1:
+            part.caution(
+                f'"{column}" has the levels {wording.listed(alike)}, which were kept apart.',
+                "If they are one level, spell them alike.",
+            )
+    if group is not None and len(labels) > MOST_PAIRED_LEVELS and all(map(_is_number, labels)):
+        part.caution(
+            f'Each of the {len(labels)} numbers in "{column}" was taken as a group of its own, '
+            "with no regard to their order.",
+            "If it is a measure such as age, correlate it with the effects in participants.csv.",
+        )
     trimming = study.options.trimming
     apart = (*_TRIMMED_APART, *(_IN_OUR_LOGS if study.data.native else ()), *trimming.within)
     if group is None and trimming.rule != "none" and column not in apart:
-        part.warnings.append(
+        part.caution(
             f'Outliers were judged across the levels of "{column}", which cuts more from a slower '
-            f"level. Add --trim-within {column} to judge each level by itself."
+            "level.",
+            f"Add --trim-within {column} to judge each level by itself.",
         )
 
 
@@ -86,47 +95,58 @@ def _show(study: Study, column: str, results: dict[str, Result], stem: str, part
     name, found = next(iter(results.items()))
     results = {key: _labelled(result, column) for key, result in results.items()}
     first = results[name]
-    between, title, scale = first["design"] == "between", CONTRASTS[name].title, study.scale
-    levels = split(select(study.trials, name, column), column)
+    between, title, scale = first["design"] == "between", study.title(name), study.scale
+    levels = split(select(study.trials, study.design.contrasts[name], column), column)
     scores = {
         _label(level, column): levels[level].scores(study.options.measure) * scale.factor
         for level in found["levels"]
     }
     panel = plots.Panel(scores, f"{title} ({scale.unit})", joined=not between)
     caption = (
-        f"The {in_sentence(title)} by {column}. Each {'dot' if between else 'line'} is one "
+        f"The {study.phrase(name)} by {column}. Each {'dot' if between else 'line'} is one "
         "participant, and black marks are means with their 95% confidence intervals."
     )
     part.body.append(Figure(stem, caption, partial(plots.paired_panels, panels=[panel])))
-    tables = _tables(stem, f"Response time by {column}", results, scale)
-    part.terminal += map(brief, _tables(stem, f"By {column}", {name: first}, scale))
+    tables = _tables(study, stem, f"Response time by {column}", results, scale)
+    part.terminal += map(brief, _tables(study, stem, f"By {column}", {name: first}, scale))
     if rates := {key: result["errors"] for key, result in results.items() if "errors" in result}:
-        tables += _tables(f"{stem}_errors", f"Errors by {column}", rates, POINTS)
+        tables += _tables(study, f"{stem}_errors", f"Errors by {column}", rates, POINTS)
     part.body += tables
+    others = wording.listed(other for other in study.options.by if other != column)
     sentences = [
-        f"By {column}, the {in_sentence(title)} was "
+        f"By {column}{f', pooling over {others}' * bool(others)}, the {study.phrase(name)} was "
         + wording.listed(
             (f"{scale.mean(r)} {scale.unit} ({k})" for k, r in first["levels"].items()), 30
         )
         + "."
     ]
+    tests, made = [test for test in first["differences"] if "t" in test], []
     if "anova" in first:
-        sentences.append(f"The test of their difference gave {wording.f_clause(first['anova'])}.")
+        n, clause = first["anova"]["n"], wording.f_clause(first["anova"])
+        sentences.append(f"The test of their difference (n = {n:,}) gave {clause}.")
         part.terminal.append(sentences[-1])
-    elif len(first["levels"]) == 2 and "t" in (test := first["differences"][0]):
+        made.append("an ANOVA")
+    if tests:
+        made.append("Welch's t tests between participants" if between else "paired t tests")
+        made[-1] += ", with Holm's adjustment" * ("p_holm" in tests[0])
+    for test in tests:
+        adjusted = f", Holm-adjusted {wording.p_clause(test['p_holm'])}" if "p_holm" in test else ""
         sentences.append(
-            f"The difference ({test['second']} − {test['first']}) was {apa_test(test, scale)}."
+            f"The difference ({test['second']} − {test['first']}) was "
+            f"{apa_test(test, scale)}{adjusted}."
         )
     part.apa_results = " ".join([part.apa_results, *sentences]).strip()
-    how = "Welch's t tests between participants" if between else "paired t tests"
-    part.apa_methods += f" Levels of {column} were compared with {how}"
-    part.apa_methods += ", with Holm's adjustment, and an ANOVA." if "anova" in first else "."
-    part.apa_methods = part.apa_methods.strip()
+    how = f"were compared with {' and '.join(made)}" if made else "could not be compared by a test"
+    part.apa_methods = f"{part.apa_methods} Levels of {column} {how}.".strip()
+
+
+def _is_number(level: str) -> bool:
+    return bool(re.fullmatch(r"-?[\d.]+", level))
 
 
 def _label(level: str, column: str) -> str:
     """A bare number beside an estimate would be hard to read."""
-    return f"{column} {level}" if re.fullmatch(r"-?[\d.]+", level) else level
+    return f"{column} {level}" if _is_number(level) else level
 
 
 def _labelled(result: Result, column: str) -> Result:
@@ -138,11 +158,13 @@ def _labelled(result: Result, column: str) -> Result:
     return shown | ({"errors": _labelled(result["errors"], column)} if "errors" in result else {})
 
 
-def _tables(stem: str, title: str, results: dict[str, Result], scale: Scale) -> list[Table]:
+def _tables(
+    study: Study, stem: str, title: str, results: dict[str, Result], scale: Scale
+) -> list[Table]:
     levels: dict[str, Result] = {}
     differences, overall = {}, []
     for name, result in results.items():
-        effect = CONTRASTS[name].title
+        effect = study.title(name)
         levels |= {f"{effect}, {label}": level for label, level in result["levels"].items()}
         for test in result.get("differences", ()):
             differences[f"{effect}, {test['second']} − {test['first']}"] = test

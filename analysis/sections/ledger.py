@@ -1,18 +1,13 @@
-"""Where every row went, and how much the result depends on the trimming."""
+"""Where every row went."""
 
 import pandas as pd
 
 from .. import wording
-from ..prepare.trials import CONDITIONS
 from ..prepare.trimming import Trimming, ledger
-from ..statistics.effects import records, sensitivity
-from ..statistics.selection import CONTRASTS
 from ..statistics.study import Study
-from ..wording import Scale
 from .methods import methods
 from .quality import check_quality
 from .section import Section, Table
-from .tables import NO_TRIALS, in_sentence, without_blanks
 
 
 def section(study: Study) -> Section:
@@ -22,11 +17,6 @@ def section(study: Study) -> Section:
         _ledger(study, counts, part)
     if study.main:
         part.apa_methods = methods(study, counts)
-        if study.data.per_person:
-            part.not_computed["sensitivity"] = NO_TRIALS
-        else:
-            with part.attempt("sensitivity"):
-                _sensitivity(study, part)
     return part
 
 
@@ -41,15 +31,13 @@ def _ledger(study: Study, counts: pd.DataFrame, part: Section) -> None:
     found = counts[counts["total"] > 0].reset_index()
     before = pd.DataFrame({"status": list(unread), "total": list(unread.values())})
     data = pd.concat([before, found], ignore_index=True) if unread else found
-    data = data[["status", *CONDITIONS, "total"]].astype(
-        dict.fromkeys([*CONDITIONS, "total"], "Int64")
-    )
+    data = data[["status", *counts]].astype(dict.fromkeys(counts, "Int64"))
     names = [f"Not read as a trial: {reason}" for reason in unread]
     names += [labels.get(status, status.capitalize()) for status in found["status"]]
     shown = pd.DataFrame({"Rows": [*names, "All rows read"]})
-    for name in (*(name for name in CONDITIONS if counts[name].any()), "total"):
+    for name in (name for name in map(str, counts) if counts[name].any() or name == "total"):
         values = [*data[name], data[name].sum()]
-        shown[name.capitalize()] = ["" if pd.isna(n) else f"{n:,}" for n in values]
+        shown[study.condition(name).capitalize()] = ["" if pd.isna(n) else f"{n:,}" for n in values]
     totals = [*data["total"], study.data.rows_read]
     shown["%"] = [wording.number(100 * n / study.data.rows_read) for n in totals]
     note = "Each row is counted once, under the first reason that applies."
@@ -69,41 +57,3 @@ def _labels(trimming: Trimming, per_person: bool) -> dict[str, str]:
         "outlier": "Outlier (in error rates only)",
         "valid": "Times used" if per_person else "Valid for response times",
     }
-
-
-def _sensitivity(study: Study, part: Section) -> None:
-    table = sensitivity(study.trials, study.main, study.options.trimming).reset_index()
-    rows, times = records(table), Scale.of("mean")
-    part.results["sensitivity"] = rows
-    shown = [
-        {
-            "Choice": row["choice"],
-            "n": f"{row['n']:,}",
-            "Trials": f"{row['n_trials']:,}",
-            "Mean, ms": times.mean(row),
-            "95% CI": times.bounds(row.get("ci95_low_ms"), row.get("ci95_high_ms")),
-            "t": wording.number(row.get("t"), 2),
-            "p": wording.p_value(row.get("p")),
-            "dz": wording.number(row.get("dz"), 2),
-        }
-        for row in rows
-    ]
-    title = in_sentence(CONTRASTS[study.main].title)
-    note = (
-        "One choice at a time, with the same window and participants. Log RT is tested on the "
-        "logs, and its milliseconds are a difference of geometric means."
-    )
-    heading = f"The {title} under other choices"
-    part.body.append(
-        Table("sensitivity", heading, table, without_blanks(pd.DataFrame(shown)), note)
-    )
-    low, high = table["mean_ms"].min(), table["mean_ms"].max()
-    part.apa_results = (
-        f"Under {len(rows)} common choices of trimming and measure, the {title} ranged from "
-        f"{times.number(low)} to {times.number(high)} ms."
-    )
-    if len({row["p"] < 0.05 for row in rows if "p" in row}) > 1:
-        part.warnings.append(
-            f"Whether the {title} reaches p < .05 depends on the trimming. See the table of "
-            "other choices in the report."
-        )

@@ -1,12 +1,15 @@
 """The sample and the trimming, in sentences for a methods section."""
 
 import math
+from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 from .. import wording
-from ..prepare.trials import factor
+from ..prepare.trials import numbers, occurring
 from ..prepare.trimming import Trimming, analysed
+from ..statistics.measures import untimed
 from ..statistics.study import Study
 from .provenance import software
 
@@ -15,11 +18,7 @@ _SUMMARIES = {"mean": "mean", "median": "median", "log": "mean of the natural lo
 
 
 def methods(study: Study, counts: pd.DataFrame) -> str:
-    sentences = [
-        f"Data from {wording.counted(len(study.flags), 'participant')} were analysed with "
-        f"strooplab {software()['strooplab']}.",
-        *_exclusions(study),
-    ]
+    sentences = [*filter(None, study.design.methods.values()), *_sample(study)]
     if study.data.per_person:
         logs = " Tests were on their logarithms." if study.options.measure == "log" else ""
         return " ".join([*sentences, f"Each gave one untrimmed time per condition.{logs}"])
@@ -30,9 +29,10 @@ def methods(study: Study, counts: pd.DataFrame) -> str:
         percent = 100 * total[status] / tested
         return "none" if not percent else "< 0.1%" if percent < 0.05 else f"{percent:.1f}%"
 
-    removed = []
+    errors = untimed(study.trials) & (numbers(study.trials, "correct") == 0)
+    removed, among = [], f", {errors.sum():,} errors among them" * bool(errors.any())
     if total["no response"]:
-        removed.append(f"trials without a response time ({share('no response')})")
+        removed.append(f"trials without a response time{among} ({share('no response')})")
     if trimming.min_ms > 0:
         removed.append(f"responses under {trimming.min_ms:,g} ms ({share('too fast')})")
     if math.isfinite(trimming.max_ms):
@@ -51,18 +51,47 @@ def methods(study: Study, counts: pd.DataFrame) -> str:
         sentences.append(f"Within each {cells}, {_rule(trimming)} ({share('outlier')}).")
     if trimming.errors_from == "all":
         sentences.append("Error rates include timeouts and responses outside the window.")
-    pooled = len(pd.unique(factor(study.trials, "session")[0][test])) > 1
+    pooled = len(occurring(study.trials, "session", test)) > 1
     sentences.append(
         f"Each participant's response times in a condition were summarised by the "
-        f"{_SUMMARIES[study.options.measure]}{', with sessions pooled' if pooled else ''}. The "
-        f"main effect was taken from {study.effects[study.main].basis}."
+        f"{_SUMMARIES[study.options.measure]}{', with sessions pooled' if pooled else ''}."
     )
+    sentences += [
+        f"The {task.phrase()} was taken from {basis}."
+        for task in study.by_task()
+        if (basis := task.effects[task.main].basis) != "test trials"
+    ]
     return " ".join(sentences)
 
 
+def _sample(study: Study) -> list[str]:
+    """Who and what was read, set aside and excluded. The counts add up to those analysed."""
+    data, read = study.data, len(study.flags)
+    unread = Counter(
+        why for who, why in data.people_left_out.items() if who not in study.flags.index
+    )
+    people = wording.counted(read + unread.total(), "participant")
+    sentences = [f"Data from {people} were read with strooplab {software()['strooplab']}."]
+    for noun, counts in (("participant", unread), ("row", Counter(data.left_out))):
+        if counts.total():
+            reasons = "; ".join(f"{reason}: {count:,}" for reason, count in (+counts).items())
+            sentences.append(f"We set aside {wording.counted(counts.total(), noun)} ({reasons}).")
+    sentences += _exclusions(study)
+    left = int((~study.flags.index.isin(list(study.excluded))).sum())
+    whole = int(np.isfinite(study.effects[study.main].scores()).sum())
+    if whole < left:
+        sentences.append(
+            f"Of the {left:,} analysed, {left - whole:,} lacked a valid trial in a cell of the "
+            f"{study.phrase()}, which left {whole:,} for it."
+        )
+    elif unread or study.excluded:
+        sentences.append(f"This left {wording.counted(left, 'participant')}.")
+    else:
+        sentences.append("No participant was excluded.")
+    return sentences
+
+
 def _exclusions(study: Study) -> list[str]:
-    if not study.excluded:
-        return ["No participant was excluded."]
     named = sum(reason == "by request" for reason in study.excluded.values())
     sentences, limits = [], study.options.limits
     if named:

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from ..statistics.individuals import individual
-from ..statistics.selection import CONTRASTS
 from ..statistics.study import Study
 from .section import Table
 from .tables import without_blanks
@@ -16,7 +15,7 @@ def personal_table(study: Study, definitions: str) -> Table:
     own = {n: individual(s, study.options.measure).iloc[person] for n, s in study.effects.items()}
     data = pd.DataFrame(own).T.rename_axis("effect").reset_index()
     shown = {
-        "Effect": [CONTRASTS[name].title for name in own],
+        "Effect": [study.title(name) for name in own],
         f"Size, {scale.unit}": list(map(scale.number, data[f"effect_{key}"])),
         "95% interval": list(map(scale.bounds, data[f"ci95_low_{key}"], data[f"ci95_high_{key}"])),
     }

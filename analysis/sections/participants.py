@@ -1,22 +1,16 @@
-"""Each participant's own effects, and who looks doubtful."""
+"""Where every participant went, their columns in participants.csv, and who looks doubtful."""
 
 from contextlib import suppress
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from .. import wording
-from ..figures import plots
+from ..statistics.effects import cell_columns
 from ..statistics.individuals import individual
 from ..statistics.inference import NotComputable
-from ..statistics.selection import CONTRASTS, task_conditions
 from ..statistics.study import Study
-from .section import Figure, Section, Table
-from .tables import in_sentence, without_blanks
-
-# A longer list is left to participants.csv.
-_MOST_LISTED = 40
+from .section import Section, Table
 
 
 def section(study: Study) -> Section | None:
@@ -30,15 +24,15 @@ def section(study: Study) -> Section | None:
         [*_effect_columns(study, own), _cell_columns(study), flags.assign(excluded=excluded)],
         axis=1,
     )
+    unread = {k: why for k, why in study.data.people_left_out.items() if k not in flags.index}
     flagged = study.flags[study.flags["flags"] != ""]
     part.results["participants"] = {
-        "read": len(flags),
+        "read": len(flags) + len(unread),
+        "left_out_on_reading": unread,
         "analysed": len(flags) - int(excluded.sum()),
         "flagged": flagged["flags"].to_dict(),
         "excluded": study.excluded,
     }
-    if own and not study.data.per_person:
-        _individuals(study, own, part)
     _flags(study, flagged, part)
     return part
 
@@ -49,7 +43,7 @@ def _effect_columns(study: Study, own: dict[str, pd.DataFrame]) -> list[pd.DataF
         selection = study.effects[name]
         table = table.add_prefix(f"{name}_").rename(columns=lambda c: c.replace("_effect_", "_"))
         if study.options.measure == "log":
-            table.insert(0, f"{name}_ms", np.exp(selection.table("log")) @ selection.signs)
+            table.insert(0, f"{name}_ms", selection.natural("log") @ selection.signs)
         with suppress(NotComputable):
             table[f"{name}_error_points"] = selection.scores("errors")
         tables.append(table)
@@ -58,59 +52,11 @@ def _effect_columns(study: Study, own: dict[str, pd.DataFrame]) -> list[pd.DataF
 
 def _cell_columns(study: Study) -> pd.DataFrame:
     columns: dict[str, object] = {}
-    measure = study.options.measure
-    for task, prefix in (("ink", ""), ("word", "word_")):
-        with suppress(NotComputable):
-            cells = task_conditions(study.trials, task)
-            times = np.exp(cells.table(measure)) if measure == "log" else cells.table(measure)
-            names = [prefix + name for name in cells.names]
-            columns |= {f"{name}_ms": x for name, x in zip(names, times.T, strict=True)}
-            if not study.data.per_person:
-                counts = cells.grid(cells.cells().n).astype(int)
-                columns |= {f"{name}_n": x for name, x in zip(names, counts.T, strict=True)}
-            rates = zip(names, cells.table("errors").T, strict=True)
-            columns |= {f"{name}_error_percent": x for name, x in rates}
-    return pd.DataFrame(columns, index=study.flags.index)
-
-
-def _individuals(study: Study, own: dict[str, pd.DataFrame], part: Section) -> None:
-    scale, key = study.scale, study.scale.key
-    main = own[study.main].dropna(subset=f"effect_{key}")
-    if len(main) == 1:
-        return
-    main = main.rename(columns=lambda name: name.removesuffix(f"_{key}")).sort_values("effect")
-    caption = "Each participant's effect, with the 95% interval from their own trials."
-    if "shrunken" in main:
-        caption += (
-            " The shrunken estimate moves a noisy score toward the group mean, and is the better "
-            "guess at that person's true effect."
-        )
-    else:
-        part.not_computed["participants.shrunken"] = "This needs three participants or more."
-    label = f"{CONTRASTS[study.main].title} ({scale.unit})"
-    draw = partial(plots.individuals, table=main, label=label)
-    part.body += [
-        Figure("participants", caption, draw, (7.5, 2.8)),
-        f"The effect was above zero for {int((main['effect'].round(9) > 0).sum()):,} of "
-        f"{len(main):,} participants, and the whole interval was for "
-        f"{int((main['ci95_low'] > 0).sum()):,}. Everyone's numbers are in participants.csv.",
-    ]
-    if len(main) <= _MOST_LISTED:
-        part.body.append(_listing(study, own[study.main]))
-
-
-def _listing(study: Study, own: pd.DataFrame) -> Table:
-    scale, key = study.scale, study.scale.key
-    own = own.dropna(subset=f"effect_{key}")
-    columns = {
-        "Participant": list(own.index),
-        f"Effect, {scale.unit}": list(map(scale.number, own[f"effect_{key}"])),
-        "95% interval": list(map(scale.bounds, own[f"ci95_low_{key}"], own[f"ci95_high_{key}"])),
-        "Shrunken": list(map(scale.number, own.get(f"shrunken_{key}", [None] * len(own)))),
-        "Correct, %": list(map(wording.number, study.flags["accuracy_percent"][own.index])),
-    }
-    title = f"Each participant's {in_sentence(CONTRASTS[study.main].title)}"
-    return Table("individuals", title, own.reset_index(), without_blanks(pd.DataFrame(columns)))
+    for task, cells in study.task_conditions.items():
+        # Those of the ink task have no prefix, as in the first release.
+        columns |= cell_columns(cells, study.options.measure, "" if task == "ink" else f"{task}_")
+    kept = (name for name in columns if not (study.data.per_person and name.endswith("_n")))
+    return pd.DataFrame(columns, index=study.flags.index)[list(kept)]
 
 
 def _flags(study: Study, flagged: pd.DataFrame, part: Section) -> None:
@@ -144,4 +90,9 @@ def _flags(study: Study, flagged: pd.DataFrame, part: Section) -> None:
         part.warnings.append(
             f"Flagged as doubtful, and kept in: {names}."
             + (" --exclude-flagged leaves them out." if len(kept) < len(study.flags) else "")
+        )
+        reasons = kept["flags"].str.split("; ").explode().value_counts()
+        part.caveats.append(
+            f"We kept in {wording.counted(len(kept), 'participant')} flagged as doubtful "
+            f"({', '.join(f'{reason}: {count:,}' for reason, count in reasons.items())})."
         )

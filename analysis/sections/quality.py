@@ -1,11 +1,12 @@
 """What a reader should know about the recordings before trusting the numbers."""
 
-import numpy as np
+from functools import partial
+
 import pandas as pd
 
 from .. import wording
 from ..prepare.session_files import troubles
-from ..prepare.trials import factor
+from ..prepare.trials import occurring
 from ..prepare.trimming import analysed, disturbed
 from ..statistics.study import Study
 from .section import Section, Table
@@ -15,6 +16,8 @@ _MUCH = 0.2
 
 
 def check_quality(study: Study, counts: pd.DataFrame, part: Section) -> None:
+    for doubt in study.design.doubts:
+        part.caution(doubt)
     _rescoring(study, part)
     _window(study, counts, part)
     if study.data.native:
@@ -28,15 +31,22 @@ def _rescoring(study: Study, part: Section) -> None:
         return
     rows = found.index.nunique()
     part.results["rescoring"] = {"rows": len(study.trials), "mismatches": rows}
+    cards = bool(occurring(study.trials, "card_kind"))
     if not rows:
-        part.body.append("The rules engine scored every card again and agreed with the logs.")
+        how = (
+            "The rules engine scored every card again and"
+            if cards
+            else "Scoring each response again"
+        )
+        part.body.append(f"{how} agreed with the logs.")
         return
     first = found.iloc[0]
-    part.warnings.append(
-        f"Rescoring found a mismatch on {wording.counted(rows, 'trial')}: the log disagrees with "
-        f"the rules engine, first in {first['column']} of participant {first['participant']}, "
-        f"session {first['session']}, trial {first['trial']}. The engine's verdict was used. "
-        "Was the log edited? See tables/rescoring.csv."
+    part.caution(
+        f"Rescoring found a mismatch on {wording.counted(rows, 'trial')}, and the "
+        "new verdict was used in place of the log's.",
+        f"The first is in {first['column']} of participant {first['participant']}, session "
+        f"{first['session']}, trial {first['trial']}. Was the log edited? "
+        "See tables/rescoring.csv.",
     )
     shown = found.fillna("").astype(str).rename(columns=str.capitalize)
     part.body.append(Table("rescoring", "Where the logs and the engine disagree", found, shown))
@@ -45,15 +55,16 @@ def _rescoring(study: Study, part: Section) -> None:
 def _window(study: Study, counts: pd.DataFrame, part: Section) -> None:
     outside = int(counts["total"][["too fast", "too slow"]].sum())
     if outside > _MUCH * (tested := int(analysed(study.trials).sum())):
-        part.warnings.append(
-            f"{100 * outside / tested:.0f}% of the test trials fall outside the window. Check the "
-            "unit of the times, and --min-rt and --max-rt."
+        part.caution(
+            f"{100 * outside / tested:.0f}% of the test trials fall outside the window.",
+            "Check the unit of the times, and --min-rt and --max-rt.",
         )
 
 
 def _sessions(study: Study, part: Section) -> None:
     sessions = [s for s in study.data.sessions if s.get("participant") not in study.excluded]
-    part.warnings += troubles(sessions)
+    for trouble, names in troubles(sessions).items():
+        part.caution(f"{trouble} ({wording.counted(len(names), 'session')}).", who=names)
     part.results["incomplete_sessions"] = [
         {key: session.get(key) for key in ("participant", "session")}
         for session in sessions
@@ -77,24 +88,17 @@ def _disturbances(study: Study, part: Section) -> None:
     if study.options.trimming.drop_disturbed:
         part.body.append(f"{text} These were left out.")
     else:
-        part.warnings.append(f"{text} These were kept in; --drop-disturbed leaves them out.")
+        part.caution(f"{text} These were kept in.", "--drop-disturbed leaves them out.")
 
 
 def _mixtures(study: Study, part: Section) -> None:
-    test = analysed(study.trials)
-
-    def found(column: str) -> list[str]:
-        if column not in study.trials:
-            return []
-        level, labels = factor(study.trials, column)
-        return [labels[index] for index in np.flatnonzero(np.bincount(level[test & (level >= 0)]))]
-
+    found = partial(occurring, study.trials, rows=analysed(study.trials))
     if len(sources := found("source")) > 1:
-        part.warnings.append(f"These results pool the sources {wording.listed(sources)}.")
+        part.caution(f"These results pool the sources {wording.listed(sources)}.")
     if len(protocols := found("protocol")) > 1:
-        part.warnings.append(f"These results pool the protocols {wording.listed(protocols)}.")
+        part.caution(f"These results pool the protocols {wording.listed(protocols)}.")
     elif len(versions := found("protocol_hash")) > 1:
-        part.warnings.append(
-            f"The protocol ran with {len(versions)} different sets of settings, which are pooled. "
-            "--by protocol_hash compares them."
+        part.caution(
+            f"The protocol ran with {len(versions)} different sets of settings, which are pooled.",
+            "--by protocol_hash compares them.",
         )

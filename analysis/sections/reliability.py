@@ -17,30 +17,28 @@ from ..statistics.reliability import (
     trials_per_cell,
     two_sessions,
 )
-from ..statistics.selection import CONTRASTS, Selection, select
-from ..statistics.study import Study
+from ..statistics.selection import Selection, select
+from ..statistics.study import NO_TRIALS, Study
 from .section import Figure, Section, Table
-from .tables import NO_TRIALS, in_sentence, without_blanks
+from .tables import without_blanks
 
 # Below this many participants a correlation says little.
 _FEW = 30
 
 
-def section(study: Study) -> Section | None:
-    if not study.main:
-        return None
-    part, title = Section("Reliability"), CONTRASTS[study.main].title
+def section(study: Study) -> Section:
+    part, title = Section("Reliability"), study.title()
     main = _measure(study, study.effects[study.main], "reliability", part)
     others = {
         name: _measure(study, selection, f"reliability.others.{name}", part if main else None)
         for name, selection in study.effects.items()
         if name != study.main
     }
-    rows = {title: main} | {CONTRASTS[name].title: result for name, result in others.items()}
+    rows = {title: main} | {study.title(name): result for name, result in others.items()}
     by: Result = {}
     for column in study.options.by:
         with suppress(NotComputable):
-            for label, level in split(select(study.trials, study.main, column), column).items():
+            for label, level in split(select(study.trials, study.contrast, column), column).items():
                 result = _measure(study, level, "", None)
                 by.setdefault(column, {})[label] = rows[f"{title}, {column} {label}"] = result
     if not main:
@@ -49,8 +47,10 @@ def section(study: Study) -> Section | None:
     part.results["reliability"] = {"effect": study.main, **main, "others": others, "by": by}
     sentences = _sentences(study, main)
     part.terminal += sentences
-    part.apa_results, part.apa_methods = " ".join(sentences), _methods(main)
+    part.apa_results, part.apa_methods = " ".join(sentences), _methods(study, main)
     part.body.append(_explanation(study, main))
+    if (main.get("halves") or main["retest"])["n"] < _FEW:
+        part.caveats.append(f"With under {_FEW} participants, a reliability is only a rough guide.")
     _figure(study, main, part)
     part.body.append(_table({label: result for label, result in rows.items() if result}, study))
     if prediction := main.get("retest", {}).get("prediction"):
@@ -81,12 +81,19 @@ def _measure(study: Study, selection: Selection, key: str, part: Section | None)
     return result
 
 
+def _repeats(study: Study, main: Result) -> bool:
+    """Sessions count as one task taken twice if they are only numbered, and are not compared."""
+    numbered = all(label.isdigit() for label in main["retest"]["sessions"])
+    return numbered and "session" not in study.options.by
+
+
 def _sentences(study: Study, main: Result) -> list[str]:
-    title, found = in_sentence(CONTRASTS[study.main].title), []
+    title, found = study.phrase(), []
     if halves := main.get("halves"):
         found.append(
-            f"The split-half reliability of the {title} was {wording.bounded(main['split_half'])}, "
-            f"95% of splits {wording.bounded_interval(halves['interval95'])}."
+            f"The split-half reliability of the {title} was {wording.bounded(main['split_half'])} "
+            f"(n = {halves['n']:,}), 95% of splits "
+            f"{wording.bounded_interval(halves['interval95'])}."
         )
     if retest := main.get("retest"):
         interval = retest.get("icc21_ci95")
@@ -95,10 +102,15 @@ def _sentences(study: Study, main: Result) -> list[str]:
             f"{title} had an ICC(2,1) of {wording.bounded(retest['icc21'])}"
             + (f", 95% CI {wording.bounded_interval(interval)}." if interval else ".")
         )
+        if not _repeats(study, main):
+            found.append(
+                "The sessions may differ by design, so this also reflects whatever was changed "
+                "between them, and is not the reliability of the measure alone."
+            )
     return found
 
 
-def _methods(main: Result) -> str:
+def _methods(study: Study, main: Result) -> str:
     found = []
     if halves := main.get("halves"):
         found.append(
@@ -106,7 +118,8 @@ def _methods(main: Result) -> str:
             "splits of each participant's cells, with the Spearman-Brown correction."
         )
     if "retest" in main:
-        found.append("Test-retest reliability is ICC(2,1) (Shrout & Fleiss, 1979).")
+        what = "Test-retest reliability" if _repeats(study, main) else "Agreement across sessions"
+        found.append(f"{what} is ICC(2,1) (Shrout & Fleiss, 1979).")
     return " ".join(found)
 
 
@@ -118,7 +131,7 @@ def _explanation(study: Study, main: Result) -> str:
     if "trials_needed" in main:
         text += (
             f" Participants saw about {main['trials_per_cell']:,.0f} trials per cell of the "
-            f"{in_sentence(CONTRASTS[study.main].title)}; a reliability of "
+            f"{study.phrase()}; a reliability of "
             f"{wording.bounded(study.options.target_reliability)} takes about "
             f"{main['trials_needed']:,}."
         )
@@ -145,7 +158,7 @@ def _figure(study: Study, main: Result, part: Section) -> None:
         captions.append("Each participant's effect in two sessions; on the diagonal they agree.")
     if len(captions) == 2:
         captions = [
-            f"{s}: {in_sentence(c)}" for s, c in zip(("Left", "Right"), captions, strict=True)
+            f"{s}: {c[0].lower() + c[1:]}" for s, c in zip(("Left", "Right"), captions, strict=True)
         ]
     if captions:
         draw = partial(plots.reliability, projection=projection, pairs=pairs)
@@ -171,7 +184,7 @@ def _table(rows: dict[str, Result], study: Study) -> Table:
                 "95% of splits": wording.bounded_interval(halves.get("interval95")),
                 "Trials a cell": wording.number(result.get("trials_per_cell"), 0),
                 "Needed": wording.number(result.get("trials_needed"), 0),
-                "Retest ICC": wording.bounded(result.get("retest_icc")),
+                "Sessions ICC": wording.bounded(result.get("retest_icc")),
                 "95% CI": wording.bounded_interval(retest.get("icc21_ci95")),
                 "ICC of errors": wording.bounded(errors.get("icc21")),
             }

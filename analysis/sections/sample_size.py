@@ -8,15 +8,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ...stimuli.errors import StrooplabError
+from ...stimuli.errors import StrooplabError, suggest
 from .. import wording
+from ..prepare.design import find_contrast
 from ..read import ReadOptions, read_logs
 from ..statistics import power as model
 from ..statistics.inference import NotComputable
 from ..statistics.options import Options
 from ..statistics.power import Variances
 from ..statistics.reliability import trials_per_cell
-from ..statistics.selection import CONTRASTS
 from ..statistics.study import prepare
 from .section import Section, Table
 
@@ -56,7 +56,7 @@ class Basis:
 
 
 def assumed(contrast: str) -> Basis:
-    variances = replace(_TYPICAL, cells=len(CONTRASTS[contrast].weights))
+    variances = replace(_TYPICAL, cells=len(find_contrast(contrast, pd.DataFrame()).cells))
     return Basis(contrast, variances, _all("assumed"))
 
 
@@ -64,8 +64,15 @@ def from_pilot(paths: Iterable[Path], contrast: str, reading: ReadOptions) -> Ba
     study = prepare(read_logs(paths, reading), Options())
     if study.data.per_person:
         raise StrooplabError("--pilot needs single trials, and this table has one row per person.")
+    if contrast not in study.selections:
+        raise StrooplabError(
+            f'--contrast: the pilot has no effect "{contrast}". '
+            + suggest(contrast, study.selections)
+        )
     try:
-        variances = model.pilot_variances(study.trials, contrast)
+        if isinstance(found := study.selections[contrast], NotComputable):
+            raise found
+        variances = model.pilot_variances(study.trials, study.design.contrasts[contrast])
     except NotComputable as reason:
         raise StrooplabError(f"--pilot: these data cannot give {contrast}. {reason}") from reason
     scores = study.effects[contrast].scores()

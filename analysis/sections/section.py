@@ -1,6 +1,6 @@
-"""One topic of the results, as plain values that the writers turn into every output."""
+"""One section of the results, as plain values that the writers turn into every output."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..statistics.inference import NotComputable
+from ..wording import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -50,15 +51,22 @@ class Section:
     terminal: list[str | Table] = field(default_factory=list)
     # Columns for participants.csv, indexed by participant.
     participants: pd.DataFrame | None = None
-    # One plain sentence. The first section that has one gives the report its opening.
+    # One plain sentence. The report opens with those of the effects, or else with the first.
     finding: str = ""
     # Sentences for the two paragraphs to paste.
     apa_methods: str = ""
     apa_results: str = ""
-    # What the reader must see before trusting the numbers.
+    # Filled by `caution`: for the top of the report, and for the end of the text to paste.
     warnings: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
     # What could not be computed, by its key in results.json, and why.
     not_computed: dict[str, str] = field(default_factory=dict)
+
+    def caution(self, fact: str, advice: str = "", who: Collection[str] = ()) -> None:
+        """Record what limits the results. The text to paste gets the fact alone."""
+        named = f"{fact.removesuffix('.')}: {listed(who)}." if len(who) else fact
+        self.warnings.append(f"{named} {advice}".strip())
+        self.caveats.append(fact)
 
     @contextmanager
     def attempt(self, key: str) -> Iterator[None]:

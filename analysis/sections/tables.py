@@ -1,4 +1,4 @@
-"""Tables that several topics share."""
+"""Tables that several sections share."""
 
 from collections.abc import Mapping
 
@@ -7,10 +7,9 @@ import pandas as pd
 from .. import wording
 from ..statistics.effects import flat
 from ..statistics.inference import Result
+from ..statistics.study import Study
 from ..wording import Scale
 from .section import Table
-
-NO_TRIALS = "The table has one row per person, not single trials."
 
 
 def tests_table(
@@ -26,6 +25,15 @@ def tests_table(
     shown = pd.DataFrame([{heading: k, **_cells(result, scale)} for k, result in results.items()])
     reasons = dict.fromkeys(result["note"] for result in results.values() if "note" in result)
     return Table(name, title, data, without_blanks(shown), " ".join([note, *reasons]).strip())
+
+
+def by_title(study: Study, results: Mapping[str, Result]) -> dict[str, Result]:
+    """Results under their effects' titles. Two effects that share one get their definitions."""
+    titles = [study.title(name) for name in results]
+    return {
+        title + f", {study.design.contrasts[name].definition}" * (titles.count(title) > 1): result
+        for title, (name, result) in zip(titles, results.items(), strict=True)
+    }
 
 
 def brief(table: Table) -> Table:
@@ -51,12 +59,6 @@ def apa_test(result: Result, scale: Scale) -> str:
         f"{scale.estimate(result)}, {wording.t_clause(result)} {size}, "
         f"BF₁₀ = {wording.bayes_factor(result['log10_bf10'])}"
     )
-
-
-def in_sentence(title: str) -> str:
-    if title in ("Interference", "Facilitation"):
-        return f"{title.lower()} effect"
-    return title if title.startswith("Stroop") else title[0].lower() + title[1:]
 
 
 def _cells(result: Result, scale: Scale) -> dict[str, str]:

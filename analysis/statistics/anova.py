@@ -12,7 +12,7 @@ from .. import defaults
 from ..prepare.trials import Codes, Mask, codes, factor, people
 from ..prepare.trimming import analysed, trimmed
 from .inference import Floats, NotComputable, Result, f_tail
-from .measures import centres, gather
+from .selection import Selection
 
 _MOST_CELLS = 200
 
@@ -49,8 +49,9 @@ def rm_anova(
     width = math.prod(within.values())
     if width > _MOST_CELLS:
         raise NotComputable(f"These factors make {width:,} cells for each participant.")
-    table = centres(gather(trials, np.where(used, cell, -1), width, measure), measure)
-    return anova_table(table.reshape(-1, width), within, between)
+    names = dict.fromkeys(map(str, range(width)), 0)
+    cells = Selection(trials, np.where(used, cell, -1), names, "", "congruency" in within)
+    return anova_table(cells.table(measure), within, between)
 
 
 def group_of_each(trials: pd.DataFrame, column: Codes, rows: Mask) -> Codes | None:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError
+from ...stimuli.tasks.contrast import Contrast
 from .. import defaults
 from ..prepare.grouped import Cells
 from ..prepare.trials import codes, holds, numbers, people
@@ -13,7 +14,7 @@ from ..prepare.trimming import IN_WINDOW
 from .effects import flat
 from .inference import NotComputable, mean_interval
 from .measures import require_errors, with_unit
-from .selection import Selection, select, task_conditions
+from .selection import Selection, conditions, select
 
 EZ_PARAMETERS = ("drift", "boundary", "non_decision_s")
 _EZ_SCALE = 0.1
@@ -21,7 +22,7 @@ _EZ_SCALE = 0.1
 
 def delta_plot(
     trials: pd.DataFrame,
-    name: str = "stroop",
+    name: str | Contrast = "stroop",
     quantiles: Sequence[float] = defaults.QUANTILES,
     quantile_type: int = defaults.QUANTILE_TYPE,
 ) -> pd.DataFrame:
@@ -51,13 +52,15 @@ def check_quantiles(quantiles: Sequence[float], quantile_type: int) -> None:
         raise StrooplabError("--quantiles must lie between 0 and 1, as in 0.1,0.5,0.9.")
 
 
-def conditional_accuracy(trials: pd.DataFrame, task: str = "ink", bins: int = 5) -> pd.DataFrame:
+def conditional_accuracy(
+    trials: pd.DataFrame, task: str | Contrast = "ink", bins: int = 5
+) -> pd.DataFrame:
     """Accuracy and mean RT in equal bins of each participant's responses, from fast to slow.
 
     Right and wrong responses in the window are binned within each condition, the faster bins
     taking any left over. A participant needs a response for every bin of a condition.
     """
-    selection = task_conditions(trials, task)
+    selection = conditions(trials, task)
     times, correct = _responses(selection)
     order = times.grouped(np.argsort(times.values, kind="stable"))
     order = order[times.n[times.cell[order]] >= bins]
@@ -67,11 +70,11 @@ def conditional_accuracy(trials: pd.DataFrame, task: str = "ink", bins: int = 5)
     rank = np.arange(len(order)) - np.searchsorted(cell, np.arange(times.count))[cell]
     size, extra = np.divmod(times.n[cell], bins)
     place = cell * bins + np.maximum(rank // (size + 1), (rank - extra) // size)
-    shape = (-1, len(selection.names), bins)
-    accuracy, rt = (
-        Cells(place, values[order], times.count * bins).mean.reshape(shape)
+    means = (
+        Cells(place, values[order], times.count * bins).mean.reshape(-1, bins)
         for values in (100 * correct.values, times.values)
     )
+    accuracy, rt = (np.stack([selection.grid(x) for x in mean.T], axis=2) for mean in means)
     rows = []
     for column, condition in enumerate(selection.names):
         for index in range(bins if np.isfinite(rt[:, column]).any() else 0):
@@ -81,14 +84,14 @@ def conditional_accuracy(trials: pd.DataFrame, task: str = "ink", bins: int = 5)
     return pd.DataFrame(rows)
 
 
-def ez_diffusion(trials: pd.DataFrame, task: str = "ink") -> pd.DataFrame:
+def ez_diffusion(trials: pd.DataFrame, task: str | Contrast = "ink") -> pd.DataFrame:
     """Drift, boundary and non-decision time for each participant and condition.
 
     The equations are those of Wagenmakers, van der Maas and Grasman (2007), in seconds with
     s = 0.1. Perfect accuracy counts as half an error. A cell with an accuracy of 0 or .5, or
     without variance, has no solution and no row.
     """
-    selection = task_conditions(trials, task)
+    selection = conditions(trials, task)
     correct, times = _responses(selection)[1], selection.cells()
     solved = np.flatnonzero((times.variance > 1e-12) & (correct.mean > 0) & (correct.mean != 0.5))
     if len(solved) == 0:
@@ -101,24 +104,24 @@ def ez_diffusion(trials: pd.DataFrame, task: str = "ink") -> pd.DataFrame:
     )
     boundary = _EZ_SCALE**2 * logit / drift
     deciding = boundary / (2 * drift) * np.tanh(logit / 2)
-    person, condition = np.divmod(solved, len(selection.names))
-    return pd.DataFrame(
-        {
-            "participant": people(selection.trials)[person],
-            "condition": np.array(selection.names)[condition],
-            **dict(zip(EZ_PARAMETERS, (drift, boundary, mean - deciding), strict=True)),
-        }
+    table = pd.MultiIndex.from_product([people(selection.trials), selection.names]).to_frame(
+        index=False, name=["participant", "condition"]
     )
+    for name, values in zip(EZ_PARAMETERS, (drift, boundary, mean - deciding), strict=True):
+        every = np.full(times.count, np.nan)
+        every[solved] = values
+        table[name] = selection.grid(every).ravel()
+    return table.dropna(ignore_index=True)
 
 
 def _responses(selection: Selection) -> tuple[Cells, Cells]:
     """The times and the verdicts of the responses in the window, right or wrong."""
-    trials, width = selection.trials, len(selection.names)
+    trials, (place, width, _) = selection.trials, selection.layout
     require_errors(trials)
     if "format_version" not in trials and not holds(trials, "trial_status", "error").any():
         raise NotComputable("No wrong answer has a response time in the window.")
-    rows = (selection.cell >= 0) & holds(trials, "trial_status", *IN_WINDOW)
-    cell = codes(trials, "participant")[rows] * width + selection.cell[rows]
+    rows = (place >= 0) & holds(trials, "trial_status", *IN_WINDOW)
+    cell = codes(trials, "participant")[rows] * width + place[rows]
     count = len(people(trials)) * width
     times, correct = numbers(trials, "rt_ms")[rows], numbers(trials, "correct")[rows]
     return Cells(cell, times, count), Cells(cell, correct, count)

@@ -3,20 +3,22 @@
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...stimuli.tasks.contrast import Contrast
 from .. import defaults
 from ..prepare.trials import factor, holds
 from ..prepare.trimming import Trimming, disturbed, trim_each, trimmed
 from .anova import anova_table, group_of_each
 from .inference import Floats, NotComputable, Result, group_test, holm, mean_interval, paired_test
 from .measures import with_unit
-from .selection import Selection, select, task_conditions
+from .selection import Selection, conditions, select
 
 MOST_LEVELS = 30
-_MOST_PAIRED_LEVELS = 6
+MOST_PAIRED_LEVELS = 6
 
 _RULES = {
     "Window only": Trimming(),
@@ -32,9 +34,12 @@ _RULES = {
 }
 
 
-def effect(trials: pd.DataFrame, name: str = "stroop", measure: str = defaults.MEASURE) -> Result:
+def effect(
+    trials: pd.DataFrame, name: str | Contrast = "stroop", measure: str = defaults.MEASURE
+) -> Result:
     """One effect, from one score per participant, with the keys of `paired_test`.
 
+    `name` is an effect of Stroop'd, another task in the table, "COLUMN=A,B" or a `Contrast`.
     `measure` is `mean`, `median`, `log` or `errors`. Keys end in their unit: `mean_ms`,
     `mean_log` or `mean_points`. Under `log`, the `_ms` keys describe geometric means.
     Raises `NotComputable` with the reason if the data do not allow the effect.
@@ -46,16 +51,24 @@ def estimate(selection: Selection, measure: str) -> Result:
     scores = selection.scores(measure)
     result = with_unit(paired_test(scores), measure)
     complete = np.isfinite(scores)
-    table = selection.table(measure)[complete]
+    table = selection.natural(measure)[complete]
     if measure == "log":
-        table = np.exp(table)
         result |= with_unit(mean_interval(table @ selection.signs), "mean")
     means = dict(zip(selection.names, table.mean(axis=0).tolist(), strict=True))
+    if selection.shares:
+        result["within_percent_congruent"] = selection.shares
     return result | {
         "cells_percent" if measure == "errors" else "cells_ms": means,
-        "n_trials": int(selection.grid(selection.cells(measure).n)[complete].sum()),
+        "n_trials": int(selection.counts(measure)[complete].sum()),
         "basis": selection.basis,
     }
+
+
+def with_errors(selection: Selection, measure: str) -> Result:
+    result = estimate(selection, measure)
+    with suppress(NotComputable):
+        result["errors"] = estimate(selection, "errors")
+    return result
 
 
 def condition_means(
@@ -65,24 +78,39 @@ def condition_means(
 
     Each condition has everyone with trials in it. Under `log` these are of geometric means.
     """
-    return describe(task_conditions(trials, task), measure)
+    return describe(conditions(trials, task), measure)
 
 
 def describe(selection: Selection, measure: str) -> pd.DataFrame:
-    table = np.exp(selection.table(measure)) if measure == "log" else selection.table(measure)
-    counts = selection.grid(selection.cells(measure).n).sum(axis=0)
+    table = selection.natural(measure)
+    counts = selection.counts(measure).sum(axis=0)
     rows = [
         flat({"condition": name, **mean_interval(column), "n_trials": int(count)})
         for name, column, count in zip(selection.names, table.T, counts, strict=True)
-        if count
+        if np.isfinite(column).any()
     ]
     if not rows:
         raise NotComputable("No trial is left after trimming.")
     return pd.DataFrame(rows).set_index("condition")
 
 
+def cell_columns(selection: Selection, measure: str, prefix: str = "") -> dict[str, Any]:
+    """Each participant's time, number of trials and error rate in each cell."""
+    tables: dict[str, Any] = {"ms": selection.natural(measure), "n": selection.counts()}
+    with suppress(NotComputable):
+        tables["error_percent"] = selection.table("errors")
+    return {
+        f"{prefix}{cell}_{ending}": column
+        for ending, table in tables.items()
+        for cell, column in zip(selection.names, table.T, strict=True)
+    }
+
+
 def effect_by(
-    trials: pd.DataFrame, column: str, name: str = "stroop", measure: str = defaults.MEASURE
+    trials: pd.DataFrame,
+    column: str,
+    name: str | Contrast = "stroop",
+    measure: str = defaults.MEASURE,
 ) -> Result:
     """An effect at each level of a column, and the tests of whether the levels differ.
 
@@ -102,7 +130,7 @@ def effect_by(
         "design": "between" if between else "within",
         "levels": {label: estimate(part, measure) for label, part in parts.items()},
     }
-    if len(parts) <= _MOST_PAIRED_LEVELS:
+    if len(parts) <= MOST_PAIRED_LEVELS:
         result["differences"] = _differences(scores, between, measure)
     if len(parts) > 2:
         try:
@@ -122,7 +150,7 @@ def split(selection: Selection, column: str) -> dict[str, Selection]:
 
 
 def sensitivity(
-    trials: pd.DataFrame, name: str = "stroop", trimming: Trimming | None = None
+    trials: pd.DataFrame, name: str | Contrast = "stroop", trimming: Trimming | None = None
 ) -> pd.DataFrame:
     """An effect under each common choice of trimming and measure, one choice at a time.
 
@@ -145,7 +173,7 @@ def sensitivity(
     )
     rows = []
     for (label, rule), table in zip(rules.items(), trim_each(trials, choices, gone), strict=True):
-        part = Selection(table, selection.cell, selection.weights, "")
+        part = replace(selection, trials=table, _gathered={})
         measures = {label: "mean"}
         if rule == Trimming():
             measures |= {"Medians": "median", "Log RT": "log"}

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError
+from ...stimuli.tasks.contrast import Contrast
 from .. import defaults
+from ..prepare.design import STROOPD, tasks_of
 from ..prepare.grouped import Cells, ratio
-from ..prepare.trials import Mask, codes, holds, numbers, people
+from ..prepare.trials import Codes, Mask, codes, holds, numbers, people
 from ..prepare.trimming import analysed, trimmed
 from .inference import Floats, NotComputable, t_critical
-from .measures import UNITS, labelled
+from .measures import UNITS, labelled, untimed
 from .selection import Selection, select
 
 _Z = 1.959964
@@ -41,7 +43,7 @@ class Limits:
 
 
 def person_effects(
-    trials: pd.DataFrame, name: str = "stroop", measure: str = defaults.MEASURE
+    trials: pd.DataFrame, name: str | Contrast = "stroop", measure: str = defaults.MEASURE
 ) -> pd.DataFrame:
     """Each participant's effect, with a standard error and 95% interval from their own trials.
 
@@ -55,10 +57,10 @@ def person_effects(
 def individual(selection: Selection, measure: str) -> pd.DataFrame:
     scores, unit = selection.scores(measure), UNITS[measure]
     cells = selection.cells(measure)
-    parts = selection.grid(_squared_errors(cells, measure))
+    parts = selection.grid(_squared_errors(cells, measure), power=2)
     noise = parts.sum(axis=1)
     noise[noise < 1e-18] = np.nan
-    df = ratio(noise**2, ratio(parts**2, selection.grid(cells.n) - 1).sum(axis=1))
+    df = ratio(noise**2, ratio(parts**2, selection.counts(measure) - 1).sum(axis=1))
     margin = t_critical(df) * np.sqrt(noise)
     columns = {
         f"effect_{unit}": scores,
@@ -79,12 +81,13 @@ def true_variance(scores: Floats, noise: Floats) -> float:
 
 
 def flag_participants(
-    trials: pd.DataFrame, limits: Limits | None = None, name: str = "stroop"
+    trials: pd.DataFrame, limits: Limits | None = None, name: str | Contrast = "stroop"
 ) -> pd.DataFrame:
     """Each participant's accuracy, anticipations, timeouts and thinnest cell, and their `flags`.
 
     Accuracy is among responses in the window. Getting under half of one condition right is
-    flagged too, since reading the word in an ink task still scores well overall.
+    flagged too, since reading the word in an ink task still scores well overall. Each task
+    must reach the limit by itself. Where no error has a time, those without one count as errors.
     """
     trials, limits = trimmed(trials), limits or Limits()
     person, count = codes(trials, "participant"), len(people(trials))
@@ -94,22 +97,29 @@ def flag_participants(
 
     test, correct = analysed(trials), numbers(trials, "correct")
     fast = holds(trials, "trial_status", "too fast")
-    slow = holds(trials, "trial_status", "no response", "too slow")
+    slow = holds(trials, "trial_status", "no response", "too slow") & ~untimed(trials)
     judged = test & ~fast & ~slow & ~np.isnan(correct)
-    cell = (person * 2 + codes(trials, "task")) * 3 + codes(trials, "congruency")
-    parts = Cells(cell[judged], 100 * correct[judged], count * 6)
-    worst = np.where(parts.n >= _JUDGED_FROM, parts.mean, 100).reshape(count, 6).min(axis=1)
+
+    def lowest(part: Codes) -> Floats:
+        """Each participant's accuracy in their worst part."""
+        width = int(part.max(initial=0)) + 1
+        parts = Cells((person * width + part)[judged], 100 * correct[judged], count * width)
+        return np.where(parts.n >= _JUDGED_FROM, parts.mean, 100).reshape(-1, width).min(axis=1)
+
+    task, congruency = codes(trials, "task") + 1, codes(trials, "congruency") + 1
+    worst = lowest(task * (congruency.max(initial=0) + 1) + congruency)
+    weakest = lowest(np.where(holds(trials, "task", *tasks_of(STROOPD.values())), 0, task))
     accuracy = ratio(100 * tally(judged & (correct == 1)), tally(judged))
     anticipations, timeouts = (ratio(100 * tally(mask), tally(test)) for mask in (fast, slow))
     try:
         selection = select(trials, name)
-        thinnest = selection.grid(selection.cells().n).min(axis=1).astype(int)
+        thinnest = selection.counts().min(axis=1)
     except NotComputable:
         thinnest = np.zeros(count, dtype=int)
+    low = np.fmin(accuracy, weakest) < limits.min_accuracy
     flags = {
-        "low accuracy": accuracy < limits.min_accuracy,
-        "mostly wrong in one condition": (worst < min(50, limits.min_accuracy))
-        & (accuracy >= limits.min_accuracy),
+        "low accuracy": low,
+        "mostly wrong in one condition": (worst < min(50, limits.min_accuracy)) & ~low,
         "many anticipations": anticipations > limits.max_anticipations,
         "many timeouts": timeouts > limits.max_timeouts,
         "thin cell": thinnest < limits.min_trials,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...stimuli.errors import StrooplabError, suggest
 from ..prepare.grouped import Cells
-from ..prepare.trials import Codes, codes, holds, numbers, people
+from ..prepare.trials import Codes, Mask, codes, holds, numbers, people
 from .inference import Floats, NotComputable, Result
 
 # Each measure, and the ending that names its unit in the keys of a result.
@@ -40,12 +40,23 @@ def centres(cells: Cells, measure: str) -> Floats:
     return cells.median if measure == "median" else cells.mean
 
 
+def untimed(trials: pd.DataFrame) -> Mask:
+    """Trials that have a verdict but no time, and yet are no timeouts.
+
+    These are the correct ones, those that the reader marks and, if no error has a time, errors.
+    """
+    timed = "format_version" in trials or holds(trials, "trial_status", "error").any()
+    correct = numbers(trials, "correct")
+    answered = holds(trials, "untimed", True) | (correct == 1) | ((correct == 0) & (not timed))
+    return np.asarray(answered & holds(trials, "trial_status", "no response"))
+
+
 def require_errors(trials: pd.DataFrame) -> None:
     """Other tools' files may hold correct trials only, and 0% errors would then be a lie."""
     wrong = numbers(trials, "correct") == 0
     if "format_version" in trials or (wrong & trials["_for_errors"].to_numpy()).any():
         return
-    if (wrong & holds(trials, "trial_status", "no response")).any():
+    if (wrong & untimed(trials)).any():
         raise NotComputable(
             "No wrong answer has a response time in the window, so errors cannot be told from "
             "timeouts. --errors-from all counts both."

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ...stimuli.tasks.contrast import Contrast
+from ..prepare.design import find_contrast
 from ..prepare.trials import people
 from ..prepare.trimming import trimmed
-from .effects import estimate
+from .effects import cell_columns, estimate
 from .individuals import individual
 from .inference import NotComputable
-from .selection import CONTRASTS, select
+from .selection import select
 
 
 class Summary(NamedTuple):
@@ -26,7 +28,9 @@ class Summary(NamedTuple):
     group: dict[str, Any]
 
 
-def summarize(rows: pd.DataFrame | Iterable[Mapping[str, Any]], name: str = "stroop") -> Summary:
+def summarize(
+    rows: pd.DataFrame | Iterable[Mapping[str, Any]], name: str | Contrast = "stroop"
+) -> Summary:
     """An effect by the default pipeline, from a table or from rows of a log, however few."""
     table = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows))
     if table.empty:
@@ -37,16 +41,9 @@ def summarize(rows: pd.DataFrame | Iterable[Mapping[str, Any]], name: str = "str
     with suppress(NotComputable):
         selection = select(trials, name)
         columns |= {column: individual(selection, "mean")[column] for column in own}
-        for ending, values in (
-            ("ms", selection.table()),
-            ("n", selection.grid(selection.cells().n).astype(int)),
-        ):
-            columns |= {f"{c}_{ending}": x for c, x in zip(selection.names, values.T, strict=True)}
-        with suppress(NotComputable):
-            rates = zip(selection.names, selection.table("errors").T, strict=True)
-            columns |= {f"{cell}_error_percent": x for cell, x in rates}
+        columns |= cell_columns(selection, "mean")
         group = estimate(selection, "mean")
-    cells = CONTRASTS[name].weights
+    cells = [cell.name for cell in find_contrast(name, trials).cells]
     names = [f"{cell}_{ending}" for ending in ("ms", "n", "error_percent") for cell in cells]
     result = pd.DataFrame(columns, index=people(trials)).reindex(columns=[*names, *own])
     return Summary(result.fillna({f"{cell}_n": 0 for cell in cells}), group)

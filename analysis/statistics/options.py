@@ -28,6 +28,7 @@ class Options:
     target_reliability: float = defaults.TARGET_RELIABILITY
     quantiles: tuple[float, ...] = defaults.QUANTILES
     quantile_type: int = defaults.QUANTILE_TYPE
+    pool_lists: bool = False
 
     def __post_init__(self) -> None:
         for name in ("by", "exclude"):

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from ...stimuli.errors import StrooplabError
+from ...stimuli.tasks.contrast import Contrast
 from .. import defaults
 from ..prepare.grouped import ratio
 from ..prepare.trials import codes
@@ -46,15 +47,15 @@ class Variances:
         return (self.between_sd / self.sd(trials)) ** 2
 
 
-def pilot_variances(trials: pd.DataFrame, name: str = "stroop") -> Variances:
+def pilot_variances(trials: pd.DataFrame, name: str | Contrast = "stroop") -> Variances:
     """The variances of an effect in pilot data, by the method of moments."""
     selection = select(trials, name)
     cells = selection.cells()
-    variance, n = selection.grid(cells.variance), selection.grid(cells.n)
+    variance, n = selection.grid(cells.variance), selection.counts()
     known = np.isfinite(variance.sum(axis=1))
     if known.sum() < 3 or not variance[known].any():
         raise NotComputable("A pilot needs three participants or more with varying trials.")
-    noise = ratio(variance, n).sum(axis=1)[known]
+    noise = selection.grid(ratio(cells.variance, cells.n), power=2).sum(axis=1)[known]
     shown = known[codes(selection.trials, "participant")] & (selection.cell >= 0)
     return Variances(
         math.sqrt(true_variance(selection.scores()[known], noise)),

@@ -9,6 +9,7 @@ from scipy import special
 from threadpoolctl import ThreadpoolController
 
 from ...stimuli.errors import StrooplabError
+from ...stimuli.tasks.contrast import Contrast
 from .. import defaults
 from ..prepare.grouped import Cells, ratio
 from ..prepare.trials import codes, factor, people
@@ -23,7 +24,7 @@ _thread_pools = cache(ThreadpoolController)
 
 def split_half(
     trials: pd.DataFrame,
-    name: str = "stroop",
+    name: str | Contrast = "stroop",
     measure: str = defaults.MEASURE,
     splits: int = defaults.SPLITS,
     seed: int = defaults.SPLIT_SEED,
@@ -40,8 +41,10 @@ def split_half(
 def permuted_halves(selection: Selection, measure: str, splits: int, seed: int) -> Result:
     if splits < 1 or seed < 0:
         raise StrooplabError("--splits must be 1 or more, and --seed 0 or more.")
-    cells, signs = selection.cells(measure), selection.signs
-    usable = np.flatnonzero((selection.grid(cells.n) >= 2).all(axis=1))
+    cells = selection.cells(measure)
+    counts = selection.by_list(cells.n)
+    signs = np.tile(selection.signs, counts.shape[1])
+    usable = np.flatnonzero((counts >= 2).all(axis=(1, 2)))
     if len(usable) < 3:
         raise NotComputable("This needs three participants or more with two trials in every cell.")
     wanted = usable * len(signs) + np.arange(len(signs))[:, None]
@@ -92,7 +95,9 @@ def trials_per_cell(selection: Selection) -> float:
     return float(count[count > 0].mean()) / len(selection.weights)
 
 
-def retest(trials: pd.DataFrame, name: str = "stroop", measure: str = defaults.MEASURE) -> Result:
+def retest(
+    trials: pd.DataFrame, name: str | Contrast = "stroop", measure: str = defaults.MEASURE
+) -> Result:
     """Test-retest reliability over the two sessions that most participants have.
 
     `icc21` is Shrout and Fleiss's ICC(2,1), absolute agreement, with its 95% interval; `icc31`

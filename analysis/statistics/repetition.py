@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..prepare.trials import Mask, factor, previous_row
+from ..prepare.trials import Mask, factor, holds, previous_row
 
 _WORD = ("word",)
 _INK = ("ink_colour", "ink", "color", "colour")
@@ -21,10 +21,10 @@ def repeats_a_feature(trials: pd.DataFrame) -> Mask | None:
         numbers = [shared.setdefault(label.casefold(), len(shared)) for label in labels]
         features.append(np.array([*numbers, -1])[level])
     word, ink = features
-    congruent = (trials["congruency"] == "congruent").to_numpy()
+    congruent = holds(trials, "congruency", "congruent") & (word >= 0)
     # Words and inks that are coded apart, such as RED and #f00, cannot be compared.
     if not congruent.any() or (word != ink)[congruent].any():
         return None
     row = previous_row(trials)
     same = (word == word[row]) | (word == ink[row]) | (ink == word[row]) | (ink == ink[row])
-    return np.asarray(same & (row >= 0))
+    return np.asarray(same & (row >= 0) & (word >= 0))

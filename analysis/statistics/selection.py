@@ -1,72 +1,35 @@
-"""The effects, and the trials that feed each."""
+"""The trials of a contrast, sorted into its cells."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from ...stimuli.errors import StrooplabError, suggest
-from ..prepare.grouped import Cells
-from ..prepare.trials import CONDITIONS, Codes, Mask, codes, holds, numbers, people
+from ...stimuli.tasks.contrast import Contrast
+from ..prepare.design import STROOPD, find_contrast, tasks_of
+from ..prepare.grouped import Cells, ratio
+from ..prepare.trials import Codes, Mask, codes, factor, holds, matches, occurring, people
 from ..prepare.trimming import analysed, trimmed
 from .inference import Floats, NotComputable
 from .measures import centres, gather
 
 
-@dataclass(frozen=True)
-class Contrast:
-    title: str
-    definition: str
-    weights: dict[str, int]
-
-
-_STROOP = {"congruent": -1, "incongruent": 1}
-
-
-def _crossed(smaller: str, larger: str) -> dict[str, int]:
-    return {
-        f"{context}_{name}": sign * weight
-        for context, sign in ((smaller, -1), (larger, 1))
-        for name, weight in _STROOP.items()
-    }
-
-
-CONTRASTS = {
-    "stroop": Contrast("Stroop effect", "incongruent − congruent", _STROOP),
-    "reverse_stroop": Contrast("Reverse Stroop effect", "incongruent − congruent", _STROOP),
-    "interference": Contrast(
-        "Interference", "incongruent − neutral", {"neutral": -1, "incongruent": 1}
-    ),
-    "facilitation": Contrast(
-        "Facilitation", "neutral − congruent", {"congruent": -1, "neutral": 1}
-    ),
-    "switch_cost": Contrast("Switch cost", "switch − repeat", {"repeat": -1, "switch": 1}),
-    "mixing_cost": Contrast(
-        "Mixing cost", "repeat in mixed blocks − pure blocks", {"pure": -1, "mixed_repeat": 1}
-    ),
-    "sequence": Contrast(
-        "Sequence effect",
-        "Stroop effect after a congruent trial − after an incongruent one",
-        _crossed("after_incongruent", "after_congruent"),
-    ),
-    "load_interaction": Contrast(
-        "Load interaction",
-        "Stroop effect under plan − under control",
-        _crossed("control", "plan"),
-    ),
-}
-
-
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """Trials sorted into named cells. `cell` is −1 for the rest; `basis` says which were taken."""
+    """Trials sorted into named cells. `cell` is −1 for the rest; `basis` says which were taken.
+
+    With `by_share`, a participant has one set of cells for each kind of list that they met
+    (see `prepare.lists`), and `grid` averages over those.
+    """
 
     trials: pd.DataFrame
     cell: Codes
-    weights: dict[str, int]
+    weights: Mapping[str, float]
     basis: str
+    by_share: bool = False
     _gathered: dict[str, Cells] = field(default_factory=dict)
 
     @property
@@ -80,143 +43,138 @@ class Selection:
     def only(self, mask: Mask) -> Self:
         return replace(self, cell=np.where(mask, self.cell, -1), _gathered={})
 
-    def weighted(self, weights: Sequence[int]) -> Self:
+    def weighted(self, weights: Sequence[float]) -> Self:
         """Another contrast on the same cells."""
         return replace(self, weights=dict(zip(self.weights, weights, strict=True)))
+
+    @cached_property
+    def layout(self) -> tuple[Codes, int, list[int]]:
+        """Each trial's place among its participant's cells, their number, and the shares used."""
+        width, rows = len(self.weights), self.cell >= 0
+        share = self.trials["_share"].to_numpy()[rows]
+        if not self.by_share or not len(share) or share.min() == share.max():
+            return self.cell, width, []
+        kind, shares = pd.factorize(share, sort=True)
+        person = codes(self.trials, "participant")[rows]
+        shown = np.zeros((len(people(self.trials)), len(shares), width), dtype=bool)
+        shown[person, kind, self.cell[rows]] = True
+        met, whole = shown.any(axis=2), shown.all(axis=2)
+        # If no list holds every cell, the lists themselves are what is compared.
+        if not whole.any() or met.sum(axis=1).max() == 1:
+            return self.cell, width, []
+        place, rank = np.full(len(self.cell), -1), whole.cumsum(axis=1)[person, kind] - 1
+        place[rows] = np.where(whole[person, kind], rank * width + self.cell[rows], -1)
+        return place, width * int(whole.sum(axis=1).max()), shares[whole.any(axis=0)].tolist()
+
+    @property
+    def shares(self) -> list[int]:
+        """The percentages of congruent trials within which the effect is computed, if any."""
+        return self.layout[2]
 
     def cells(self, measure: str = "mean") -> Cells:
         key = "mean" if measure == "median" else measure
         if key not in self._gathered:
-            self._gathered[key] = gather(self.trials, self.cell, len(self.weights), key)
+            self._gathered[key] = gather(self.trials, *self.layout[:2], key)
         return self._gathered[key]
 
-    def grid(self, values: Floats | Codes) -> Floats:
-        """One value per cell, as a row for each participant."""
-        return np.asarray(values, dtype=float).reshape(-1, len(self.weights))
+    def by_list(self, values: Floats | Codes) -> Floats:
+        """One value for each of `cells()`, as participants × kinds of list × cells."""
+        width = len(self.weights)
+        return np.asarray(values, dtype=float).reshape(-1, self.layout[1] // width, width)
+
+    def grid(self, values: Floats, power: int = 1) -> Floats:
+        """A row for each participant, averaged over lists. Variances of means take power 2."""
+        table = self.by_list(values)
+        if table.shape[1] == 1:
+            return table[:, 0]
+        whole = np.isfinite(table).all(axis=2, keepdims=True)
+        return ratio(np.where(whole, table, 0).sum(axis=1), whole.sum(axis=1) ** power)
+
+    def counts(self, measure: str = "mean") -> Codes:
+        return np.asarray(self.by_list(self.cells(measure).n).sum(axis=1), dtype=np.intp)
 
     def table(self, measure: str = "mean") -> Floats:
         return self.grid(centres(self.cells(measure), measure))
+
+    def natural(self, measure: str) -> Floats:
+        """`table`, with the means of logs turned back into milliseconds."""
+        return np.exp(self.table(measure)) if measure == "log" else self.table(measure)
 
     def scores(self, measure: str = "mean") -> Floats:
         """Each participant's effect. NaN where one of their cells is empty."""
         return np.asarray((self.table(measure) * self.signs).sum(axis=1))
 
 
-def select(trials: pd.DataFrame, name: str, across: str = "") -> Selection:
+def select(trials: pd.DataFrame, name: str | Contrast, across: str = "") -> Selection:
     """The trials of an effect. To split it `across` a column, all that column's levels stay."""
-    if name not in CONTRASTS:
-        raise StrooplabError(f'There is no effect "{name}". {suggest(name, CONTRASTS)}')
     trials = trimmed(trials)
-    if name in ("switch_cost", "mixing_cost"):
-        masks, basis = _switching(trials, name)
-    elif name == "load_interaction":
-        masks, basis = _load(trials)
-    else:
-        rows, basis = task_rows(trials, "word" if name == "reverse_stroop" else "ink", across)
-        if name == "sequence":
-            masks = _sequence(trials, rows)
-        else:
-            masks = [rows & holds(trials, "congruency", c) for c in CONTRASTS[name].weights]
-    for cell, mask in zip(CONTRASTS[name].weights, masks, strict=True):
-        if not mask.any():
-            raise NotComputable(f"There are no {cell.replace('_', ' ')} trials in the {basis}.")
-    return Selection(trials, _numbered(masks), CONTRASTS[name].weights, basis)
+    contrast = find_contrast(name, trials)
+    rows, basis = contrast_rows(trials, contrast, across)
+    if "previous_congruency" in contrast.columns and is_blocked(trials, rows):
+        raise NotComputable("The conditions come in runs, so one hardly ever follows the other.")
+    masks = [rows & matches(trials, cell.where) for cell in contrast.cells]
+    empty = [cell.name for cell, mask in zip(contrast.cells, masks, strict=True) if not mask.any()]
+    if empty:
+        which = f"{empty[0].replace('_', ' ')} trials in the " * (len(empty) < len(masks))
+        raise NotComputable(f"There are no {which}{basis}.")
+    for column in contrast.matched:
+        masks = _matched(trials, masks, column)
+    weights = {cell.name: cell.sign for cell in contrast.cells}
+    return Selection(trials, _numbered(masks), weights, basis, "congruency" in contrast.compare)
 
 
-def conditions(trials: pd.DataFrame, rows: Mask, basis: str = "") -> Selection:
-    """`rows` sorted by congruency, with the conditions that occur in them."""
-    masks = {name: rows & holds(trials, "congruency", name) for name in CONDITIONS}
-    found = {name: mask for name, mask in masks.items() if mask.any()}
-    if not found:
-        raise NotComputable("There are no test trials.")
-    return Selection(trials, _numbered(list(found.values())), dict.fromkeys(found, 0), basis)
-
-
-def task_conditions(trials: pd.DataFrame, task: str = "ink") -> Selection:
-    """The trials of a task's Stroop effect, with their neutral ones."""
+def conditions(trials: pd.DataFrame, of: str | Contrast) -> Selection:
+    """The cells of a contrast, or of a task's first. With congruency, also its other levels."""
     trials = trimmed(trials)
-    return conditions(trials, *task_rows(trials, task))
+    if isinstance(of, str):
+        own = (contrast for contrast in STROOPD.values() if tasks_of([contrast]) == [of])
+        of = next(own, None) or find_contrast(of, trials)
+    if list(of.compare) != ["congruency"] or of.levels:
+        return select(trials, of)
+    rows, basis = contrast_rows(trials, of)
+    if not (names := occurring(trials, "congruency", rows)):
+        raise NotComputable(f"There are no {basis} with a congruency.")
+    masks = [rows & holds(trials, "congruency", name) for name in names]
+    return Selection(trials, _numbered(masks), dict.fromkeys(names, 0), basis, by_share=True)
 
 
-def task_rows(trials: pd.DataFrame, task: str, across: str = "") -> tuple[Mask, str]:
-    """Pure blocks if there are any, else planning episodes, else mixed blocks.
+def contrast_rows(trials: pd.DataFrame, contrast: Contrast, across: str = "") -> tuple[Mask, str]:
+    """The rows that a contrast may use, and what they are called.
 
-    The choice is made once for the whole study, so that everyone's effect means the same.
+    Of its preferred parts, the first that has two conditions is taken. The choice is made once
+    for the whole study, so that everyone's effect means the same.
     """
-    rows = analysed(trials) & holds(trials, "task", task)
-    if not rows.any():
-        raise NotComputable(f"There are no test trials of the {task} task.")
-    pure, episode = holds(trials, "block_type", "pure"), in_episode(trials)
-    choices = [
-        (pure & ~episode, f"pure {task} blocks"),
-        (episode, "planning episodes"),
-        (~pure & ~episode, f"{task} trials of mixed blocks"),
-    ]
-    if across == "block_type":
-        choices.insert(0, (~episode, f"{task} trials"))
-    if across in ("load", "episode", "puzzle"):
-        choices.insert(0, choices[1])
-    for mask, basis in choices:
-        if sum((rows & mask & holds(trials, "congruency", c)).any() for c in CONDITIONS) > 1:
-            return rows & mask, basis
-    return rows, f"{task} trials"
-
-
-def in_episode(trials: pd.DataFrame) -> Mask:
-    return holds(trials, "_load", "plan", "control")
+    test, tasks = analysed(trials), tasks_of([contrast])
+    if tasks and not (test & holds(trials, "task", *tasks)).any():
+        raise NotComputable(f"There are no test trials of the {' or '.join(tasks)} task.")
+    rows = test & matches(trials, contrast.where)
+    valued = factor(trials, across)[0] >= 0 if across and contrast.prefer else True
+    for basis, part in contrast.prefer.items():
+        if len(part.get(across, ())) == 1 and part[across] != ("",):
+            basis, part = contrast.basis, {k: values for k, values in part.items() if k != across}
+        chosen = rows & matches(trials, part)
+        if len(occurring(trials, next(iter(contrast.compare)), chosen & valued)) > 1:
+            return chosen, basis
+    return rows, contrast.basis
 
 
 def is_blocked(trials: pd.DataFrame, rows: Mask) -> bool:
     """Whether conditions come in runs: they change far less often than a shuffle would have it."""
-    before = trials["_previous_congruency"].to_numpy()
-    known = rows & (before >= 0)
-    if known.sum() < 16:
+    before, now = codes(trials, "_previous_congruency"), codes(trials, "congruency")
+    known = rows & (before >= 0) & (now >= 0)
+    if known.sum() < 8:
         return False
-    now = codes(trials, "congruency")[known]
-    expected = 1 - ((np.bincount(now) / len(now)) ** 2).sum()
-    return bool((now != before[known]).mean() < expected / 4)
+    expected = 1 - ((np.bincount(now[known]) / known.sum()) ** 2).sum()
+    return bool((now != before)[known].mean() < expected / 4)
 
 
 def _numbered(masks: list[Mask]) -> Codes:
-    cell = np.full(len(masks[0]), -1, dtype=np.int8)
-    for index, mask in enumerate(masks):
-        cell += mask * np.int8(index + 1)
-    return cell.astype(np.intp)
+    return np.select(masks, range(len(masks)), -1).astype(np.intp)
 
 
-def _stroop_cells(trials: pd.DataFrame, *contexts: Mask) -> list[Mask]:
-    return [rows & holds(trials, "congruency", name) for rows in contexts for name in _STROOP]
-
-
-def _sequence(trials: pd.DataFrame, rows: Mask) -> list[Mask]:
-    if is_blocked(trials, rows):
-        raise NotComputable("The conditions come in runs, so one hardly ever follows the other.")
-    before = trials["_previous_congruency"].to_numpy()
-    rows = rows & (numbers(trials, "_previous_correct") == 1)
-    contexts = (rows & (before == CONDITIONS.index(name)) for name in ("incongruent", "congruent"))
-    return _stroop_cells(trials, *contexts)
-
-
-def _load(trials: pd.DataFrame) -> tuple[list[Mask], str]:
-    rows = analysed(trials) & holds(trials, "task", "ink")
-    if not (rows & in_episode(trials)).any():
-        raise NotComputable("There are no planning episodes.")
-    contexts = (rows & holds(trials, "_load", name) for name in ("control", "plan"))
-    return _stroop_cells(trials, *contexts), "planning episodes"
-
-
-def _switching(trials: pd.DataFrame, name: str) -> tuple[list[Mask], str]:
-    rows = analysed(trials) & ~in_episode(trials) & ~holds(trials, "congruency", "neutral")
-    mixed, switch = rows & holds(trials, "block_type", "mixed"), trials["_switch"].to_numpy()
-    if not mixed.any():
-        raise NotComputable("There are no mixed blocks.")
-    repeat, pure = mixed & (switch == 0), rows & ~mixed
-    if name == "switch_cost":
-        return [repeat, mixed & (switch == 1)], "mixed blocks"
-    if not pure.any():
-        raise NotComputable("There are no pure blocks to compare the mixed ones with.")
-    # The tasks differ in speed, so a task counts only for those who met it in both kinds of block.
-    pair = codes(trials, "participant") * 2 + codes(trials, "task")
-    met = [np.bincount(pair[mask], minlength=2 * len(people(trials))) for mask in (pure, repeat)]
-    both = ((met[0] > 0) & (met[1] > 0))[pair]
-    return [pure & both, repeat & both], "pure and mixed blocks, without neutral trials"
+def _matched(trials: pd.DataFrame, masks: list[Mask], column: str) -> list[Mask]:
+    """Only the levels of `column` that a participant met in every cell."""
+    level, labels = factor(trials, column)
+    pair = codes(trials, "participant") * (len(labels) + 1) + level + 1
+    met = np.all([np.bincount(pair[mask], minlength=pair.max() + 1) for mask in masks], axis=0)
+    return [mask & met[pair] for mask in masks]

@@ -1,15 +1,20 @@
 """A data set made ready for the statistics: rescored, joined, trimmed and flagged."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError, suggest
-from ..prepare.rescore import can_rescore, rescore
+from ...stimuli.tasks.contrast import Contrast
+from ..prepare.design import Design, families, read_design, tasks_of
+from ..prepare.rescore import rescore
 from ..prepare.session_files import about_people
-from ..prepare.trials import codes, factor, holds, levels, people
+from ..prepare.trials import HISTORY, codes, factor, holds, levels, matches, people
 from ..prepare.trimming import Trimming, analysed, trim
 from ..read import Dataset, read_participants
 from ..read.dataset import CORE_COLUMNS
@@ -18,19 +23,23 @@ from .effects import MOST_LEVELS
 from .individuals import flag_participants
 from .inference import NotComputable
 from .options import Options
-from .selection import CONTRASTS, Selection, select
+from .selection import Selection, conditions, select
 
+NO_TRIALS = "The table has one row per person, not single trials."
+_NO_CELLS = "No participant has a valid trial in every cell that this needs."
+_NO_ORDER = "The files do not say in which order the trials were run."
 # Columns of participants.csv that a question must not hide.
 _OWN_COLUMNS = ("counterbalance", "excluded", "flags", "simulated")
 
 
 @dataclass(eq=False)
 class Study:
-    """What every topic of the results works from.
+    """What every section of the results works from.
 
     `trials` may be empty. It has every row of `data.trials`, each with its `trial_status`.
     Excluded participants are gone from `data.tables`. `excluded` gives the reason for each,
-    and `about` what the session files say of each participant.
+    and `about` what the session files say of each participant. `selections` has the trials of
+    each contrast, or the reason why it has none.
     """
 
     data: Dataset
@@ -40,10 +49,8 @@ class Study:
     excluded: dict[str, str]
     mismatches: pd.DataFrame | None
     about: pd.DataFrame
-
-    @cached_property
-    def selections(self) -> dict[str, Selection | NotComputable]:
-        return {name: _selection(self.trials, name, self.data.per_person) for name in CONTRASTS}
+    design: Design
+    selections: dict[str, Selection | NotComputable]
 
     @cached_property
     def effects(self) -> dict[str, Selection]:
@@ -56,8 +63,44 @@ class Study:
         return next(iter(self.effects), "")
 
     @property
-    def task(self) -> str:
-        return "word" if self.main == "reverse_stroop" else "ink"
+    def contrast(self) -> Contrast:
+        return self.design.contrasts[self.main]
+
+    def title(self, name: str = "") -> str:
+        return self.design.contrasts[name or self.main].title
+
+    def phrase(self, name: str = "") -> str:
+        return self.design.phrase(name or self.main)
+
+    def condition(self, cell: str) -> str:
+        """A cell's name in the words of the data."""
+        return " ".join(self.design.conditions.get(word, word) for word in cell.split("_"))
+
+    @cached_property
+    def conditions(self) -> Selection:
+        """The main effect's cells, with the neutral trials beside them if there are any."""
+        return conditions(self.trials, self.contrast)
+
+    def by_task(self) -> list[Self]:
+        """The study once for each task that has an effect, with that task's contrasts alone."""
+        parts = [
+            replace(self, selections={name: self.selections[name] for name in names})
+            for names in families(self.design.contrasts.values())
+        ]
+        found = [part for part in parts if part.main]
+        return sorted(found, key=lambda part: list(self.effects).index(part.main))
+
+    @cached_property
+    def task_conditions(self) -> dict[str, Selection]:
+        """The conditions of each value of `task`, from the first contrast that is about it."""
+        found: dict[str, Selection] = {}
+        for name in self.selections:
+            contrast = self.design.contrasts[name]
+            task, *others = tasks_of([contrast]) or [name]
+            if task not in found and not others:
+                with suppress(NotComputable):
+                    found[task] = conditions(self.trials, contrast)
+        return found
 
     @property
     def scale(self) -> Scale:
@@ -75,20 +118,26 @@ def prepare(data: Dataset, options: Options) -> Study:
     trials, mismatches = data.trials, None
     if trials.empty:
         trials = pd.DataFrame(columns=list(CORE_COLUMNS))
-    if data.native and can_rescore(trials):
+    if data.native and len(trials):
         trials, mismatches = rescore(trials)
     trimming = _trimming(data, options)
-    trials = trim(trials, replace(trimming, within=()))
+    trials = trim(trials, replace(trimming, within=()), pool_lists=options.pool_lists)
+    design = read_design(data, trials)
+    own_conditions = _mark_conditions(trials, design)
     known = list(people(trials))
     for table in data.tables.values():
         known += [name for name in table["participant"].unique() if name not in people(trials)]
     about = about_people(data.sessions, {*map(str, trials), *_OWN_COLUMNS})
+    for column in (*options.by, *trimming.within):
+        if column in data.odd_cells:
+            raise StrooplabError(data.odd_cells[column])
     _add_groups(trials, about, options, known)
-    if trimming.within:
+    if trimming.within or (own_conditions and trimming.rule != "none"):
         trials = trim(trials, trimming)
-    main = next((n for n in CONTRASTS if isinstance(_selection(trials, n), Selection)), "stroop")
+    selections = _selections(trials, design, data)
+    main = next((name for name, found in selections.items() if isinstance(found, Selection)), "")
     limits = replace(options.limits, min_trials=1) if data.per_person else options.limits
-    flags = flag_participants(trials, limits, main)
+    flags = flag_participants(trials, limits, design.contrasts.get(main, "stroop"))
     excluded = dict.fromkeys(_named(options.exclude, known), "by request")
     if options.exclude_flagged:
         excluded = {str(name): why for name, why in flags["flags"].items() if why} | excluded
@@ -97,26 +146,40 @@ def prepare(data: Dataset, options: Options) -> Study:
             raise StrooplabError("Every participant would be excluded. Exclude fewer.")
         trials = trim(trials, trimming, [name for name in excluded if name in flags.index])
         tables = {k: t[~t["participant"].isin(list(excluded))] for k, t in data.tables.items()}
-        data = replace(data, tables=tables)
+        data, selections = replace(data, tables=tables), _selections(trials, design, data)
     _check_by(trials, options.by)
-    return Study(data, options, trials, flags, excluded, mismatches, about)
+    return Study(data, options, trials, flags, excluded, mismatches, about, design, selections)
 
 
-def _selection(
-    trials: pd.DataFrame, name: str, per_person: bool = False
-) -> Selection | NotComputable:
-    if per_person and name == "sequence":
-        return NotComputable("The table has one row per person, not single trials.")
-    try:
-        selection = select(trials, name)
-    except NotComputable as reason:
-        return reason.with_traceback(None)
-    if not (selection.grid(selection.cells().n) > 0).all(axis=1).any():
-        return NotComputable("No participant has a valid trial in every cell that this needs.")
-    return selection
+def _selections(
+    trials: pd.DataFrame, design: Design, data: Dataset
+) -> dict[str, Selection | NotComputable]:
+    found: dict[str, Selection | NotComputable] = {}
+    for name, contrast in design.contrasts.items():
+        try:
+            if contrast.columns & {*HISTORY} and (data.per_person or not data.ordered):
+                raise NotComputable(NO_TRIALS if data.per_person else _NO_ORDER)
+            found[name] = selection = select(trials, contrast)
+            if np.isnan(selection.scores()).all():
+                raise NotComputable(_NO_CELLS)
+        except NotComputable as reason:
+            found[name] = reason.with_traceback(None)
+    return found
+
+
+def _mark_conditions(trials: pd.DataFrame, design: Design) -> bool:
+    """Number the cells of a study's own factors, so that outliers are judged within each."""
+    usual = {"task", "block_type", "congruency", "load", *HISTORY}
+    own = [c for c in design.contrasts.values() if not usual.issuperset(c.compare)]
+    if own:
+        masks = [matches(trials, cell.where) for contrast in own for cell in contrast.cells]
+        trials["_condition"] = np.unique(masks, axis=1, return_inverse=True)[1].ravel()
+    return bool(own)
 
 
 def _trimming(data: Dataset, options: Options) -> Trimming:
+    if options.trimming.drop_post_error and not data.ordered:
+        raise StrooplabError(f"--drop-post-error: {_NO_ORDER} Leave out this option.")
     if not data.per_person:
         return options.trimming
     if options.trimming != Trimming():

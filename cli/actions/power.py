@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...analysis.defaults import ALPHA, POWER
+from ...analysis.prepare.design import STROOPD
 from ...analysis.read import ReadOptions
 from ...analysis.sections import sample_size
 from ...analysis.sections.section import Section
-from ...analysis.statistics.selection import CONTRASTS
 from ...stimuli.errors import StrooplabError, suggest
 from .. import defaults
 
@@ -25,8 +25,8 @@ def plan_sample(
     alpha: float = ALPHA,
 ) -> Section:
     """`stated` is the SD between people, the SD of trials and the percentage lost, where known."""
-    if contrast not in CONTRASTS:
-        raise StrooplabError(f'--contrast: no effect "{contrast}". {suggest(contrast, CONTRASTS)}')
+    if not pilot and contrast not in STROOPD:
+        raise StrooplabError(f'--contrast: no effect "{contrast}". {suggest(contrast, STROOPD)}')
     if (trials is not None and not 1 <= trials <= 10**6) or (
         participants is not None and not 2 <= participants <= 10**7
     ):

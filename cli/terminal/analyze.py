@@ -24,6 +24,7 @@ CHOICES = (
     Option("participants", Path | None, "FILE", "A table with each person's group."),
     Option("exclude", Names, "IDS", "Leave out these participants, parted by commas."),
     Option("exclude_flagged", bool, None, "Leave out the participants flagged as doubtful."),
+    Option("pool_lists", bool, None, "Pool blocks that differ in their share of congruent trials."),
     Option(
         "measure", str, "mean|median|log", "How a cell's times are summed up.", defaults.MEASURE
     ),

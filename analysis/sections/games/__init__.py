@@ -13,7 +13,7 @@ def section(study: Study) -> Section | None:
         if logged is not None and not logged.empty:
             add(found, logged)
     if "stroopd" in found.results["games"] and study.trials.empty:
-        found.warnings.append(
+        found.caution(
             "Interference from Stroop'd play needs the session's _trials.csv, and none was read."
         )
     return found if found.results["games"] else None

@@ -52,7 +52,7 @@ def add_skipbo(section: Section, logged: pd.DataFrame) -> None:
         "stock card could be played without drawing. "
     )
     if totals["undecided"]:
-        section.warnings.append(
+        section.caution(
             f"{counted(totals['undecided'], 'Skip-Bo turn')} had too many lines to solve exactly, "
             "so a missed stock card there may not be counted."
         )
@@ -89,9 +89,10 @@ def _all_turns(section: Section, logged: pd.DataFrame) -> list[dict[str, Any]]:
         try:
             turns += [game | turn for turn in judge_turns(rows)]
         except StrooplabError as error:
-            section.warnings.append(
+            section.caution(
                 f"Participant {game['participant']}, session {game['session']}, Skip-Bo {error} "
-                "The turns of that game are left out. Use an unedited copy of the log."
+                "The turns of that game are left out.",
+                "Use an unedited copy of the log.",
             )
     return turns
 

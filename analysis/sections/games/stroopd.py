@@ -38,7 +38,7 @@ def add_stroopd(section: Section, logged: pd.DataFrame) -> None:
         "In games of Stroop'd against bots, only first responses to a card that the player could "
         "not foresee were analysed. "
     )
-    section.warnings.append(
+    section.caution(
         "These times are from games, and cannot be compared with lab trials. A bot that plays "
         "first cuts off a slow response, which can make the effects smaller."
     )

@@ -36,4 +36,5 @@ def section(study: Study) -> Section | None:
         found.body.append(
             f"Left out: {counted(interrupted, 'puzzle')} that a pause or a restart interrupted."
         )
+        found.caveats.append(str(found.body[-1]))
     return found

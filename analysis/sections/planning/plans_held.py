@@ -102,9 +102,7 @@ def _describe(section: Section, people: pd.DataFrame, result: Result) -> None:
     )
     verdict = f"Plans were {'held' if result['held'] else 'not shown to be held'}: {evidence}"
     if not result["held"]:
-        section.warnings.append(
-            f"{verdict} The load interaction may not be an effect of holding a plan."
-        )
+        section.caution(f"{verdict} The load interaction may not be an effect of holding a plan.")
     rows = [(label, shown(result[row], row)) for row, label in _ROWS.items() if row in result]
     section.body += [
         verdict,
@@ -131,5 +129,6 @@ def _describe(section: Section, people: pd.DataFrame, result: Result) -> None:
         )
         section.body.append(flagged)
         section.terminal.append(flagged)
+        section.caveats.append(flagged.replace(f": {listed(doubtful)}.", "."))
     section.finding = section.finding or verdict
     section.apa_results = f"{section.apa_results} In the planning episodes, {evidence}".strip()

@@ -19,7 +19,7 @@ SCORES = {
 _NOTE = (
     "Means of participants' means, with 95% intervals. First-move time covers every puzzle in "
     "which a move was tried. Execution time covers those solved in the minimum, which have a "
-    "known number of moves."
+    "known number of moves. Across lengths, traps and twins count only where both of a pair were."
 )
 
 
@@ -29,12 +29,18 @@ def add_scores(section: Section, puzzles: pd.DataFrame, simulated: bool) -> None
         min_moves=puzzles["min_moves"].astype(int),
         kind=puzzles["puzzle_kind"].astype(str),
     )
+    pairs = _pairs(puzzles)
+    # Mostly short traps get solved, so kinds are compared only on pairs with both halves solved.
+    both = pairs[pairs["execution_ms"].notna() & pairs["execution_ms_twin"].notna()]
+    comparable = puzzles.index.isin([*both["index"], *both["index_twin"]]) | pairs.empty
+    comparable |= ~puzzles["kind"].isin(["trap", "twin"]).to_numpy()
+    by_kind = puzzles.assign(execution_ms=puzzles["execution_ms"].where(comparable))
     cells = _by_participant(puzzles, "min_moves", "kind")
     overall = _by_participant(puzzles)
     results = section.results["planning"]
     results["overall"] = _summary(overall)
     results["by_length"] = _group(puzzles, "min_moves")
-    results["by_kind"] = _group(puzzles, "kind")
+    results["by_kind"] = _group(by_kind, "kind")
     results["by_length_and_kind"] = _group(puzzles, "min_moves", "kind")
     rows = [*results["by_length_and_kind"], *results["by_length"], *results["by_kind"]]
     table = _table([*rows, results["overall"]])
@@ -60,9 +66,9 @@ def add_scores(section: Section, puzzles: pd.DataFrame, simulated: bool) -> None
     ]
     section.terminal.append(_table([*results["by_length_and_kind"], results["overall"]], ""))
     section.participants = overall.join(
-        [_spread(puzzles, "kind", "{}"), _spread(puzzles, "min_moves", "{}_moves")]
+        [_spread(by_kind, "kind", "{}"), _spread(puzzles, "min_moves", "{}_moves")]
     ).rename(columns={score: f"puzzles_{score}" for score in ("solved", *SCORES)})
-    _add_trap_cost(section, puzzles)
+    _add_trap_cost(section, pairs)
 
 
 def _by_participant(puzzles: pd.DataFrame, *factors: str) -> pd.DataFrame:
@@ -125,15 +131,19 @@ def _table(rows: list[Result], note: str = _NOTE) -> Table:
     return Table("puzzle_scores", "Puzzle scores", pd.DataFrame(saved), pd.DataFrame(printed), note)
 
 
-def _add_trap_cost(section: Section, puzzles: pd.DataFrame) -> None:
-    """Trap − twin, within the pairs of which a participant played both halves."""
-    traps, twins = (puzzles[puzzles["kind"] == kind] for kind in ("trap", "twin"))
-    if twins.empty:
-        return
+def _pairs(puzzles: pd.DataFrame) -> pd.DataFrame:
+    """A row for each trap beside its twin, where a participant played both."""
+    traps, twins = (puzzles[puzzles["kind"] == kind].reset_index() for kind in ("trap", "twin"))
     pair = ["participant", "session", "step"]
-    pairs = traps.merge(
-        twins, left_on=[*pair, "puzzle"], right_on=[*pair, "twin"], suffixes=("", "_twin")
+    return traps.astype({"puzzle": object}).merge(
+        twins.astype({"twin": object}),
+        left_on=[*pair, "puzzle"],
+        right_on=[*pair, "twin"],
+        suffixes=("", "_twin"),
     )
+
+
+def _add_trap_cost(section: Section, pairs: pd.DataFrame) -> None:
     if pairs.empty:
         return
     differences = pd.DataFrame({score: pairs[score] - pairs[f"{score}_twin"] for score in SCORES})

@@ -21,9 +21,11 @@ _LOOSER = {"dz_ci95": 1e-4, "log10_bf10_BayesFactor": 1e-5}
 def _load(folder):
     expected = json.loads((folder / "reference.json").read_text(encoding="utf-8"))
     path = next(folder.glob("trials.csv*"))
-    trials = st.trim(pd.read_csv(path, dtype={"participant": str}))
+    # R's values pool prepdat's two lists. The other sets have one kind of list, so get the default.
+    pool = folder.name == "prepdat"
+    trials = st.trim(pd.read_csv(path, dtype={"participant": str}), pool_lists=pool)
     splits = expected["split_half"]["permutations"]
-    return trials, analyze(path, Options(splits=splits)), expected
+    return trials, analyze(path, Options(splits=splits, pool_lists=pool)), expected
 
 
 @pytest.fixture
