@@ -14,7 +14,7 @@ from pyglet import gl
 from ...stimuli.errors import StrooplabError
 from ...stimuli.scene import TABLE, Art, Scene, Sprite
 from .clock import now_ms
-from .refresh import measure_refresh
+from .refresh import BlankWait, measure_refresh
 
 WINDOWED_SIZE = (1280, 720)
 # Textures are kept up to this many screens' worth of pixels: a block's cards need about 12.
@@ -110,7 +110,11 @@ class Display:
         self.renderer = str(gl.gl_info.get_renderer())
         self._textures: OrderedDict[tuple[Art, float], _Texture] = OrderedDict()
         self._pixels = 0
-        self._onset = 0.0
+        self._swapped_ms = self._waited_ms = 0.0
+        self._blank_wait = BlankWait()
+        # PsychoPy has no public hook between the swap and its wait for the blank.
+        self._swap_buffers = self._window.backend.swapBuffers
+        self._window.backend.swapBuffers = self._swap
         self.refresh = measure_refresh(self.flip_empty)
 
     @property
@@ -140,19 +144,32 @@ class Display:
             for sprite in self._sprites(scene):
                 self._texture(sprite.art, scene.scale(size)).draw(*size)
 
-    def flip(self) -> float:
-        """Show what was drawn, and return its onset."""
-        self._window.callOnFlip(self._stamp)
-        # Clearing would come between the swap and the stamp, so `draw` does it.
-        self._window.flip(clearBuffer=False)
-        return self._onset
+    def flip(self, timed: bool) -> float:
+        """Show what was drawn, and return its onset. A reaction time starts at a `timed` flip."""
+        needed = self._blank_wait.is_needed(self.refresh)
+        # The other flips always wait, so that a screen that begins to synchronise is noticed.
+        self._flip(wait=needed or not timed)
+        return self._waited_ms if needed else self._swapped_ms
 
     def flip_empty(self) -> float:
         self.draw(Scene())
-        return self.flip()
+        self._flip(wait=True)
+        return self._waited_ms
+
+    def _flip(self, wait: bool) -> None:
+        self._window.waitBlanking = wait
+        self._window.callOnFlip(self._stamp)
+        # Clearing would come between the swap and the stamp, so `draw` does it.
+        self._window.flip(clearBuffer=False)
+        if wait:
+            self._blank_wait.recent_ms.append(self._waited_ms - self._swapped_ms)
+
+    def _swap(self, flip: bool = True) -> None:
+        self._swap_buffers(flip)
+        self._swapped_ms = now_ms()
 
     def _stamp(self) -> None:
-        self._onset = now_ms()
+        self._waited_ms = now_ms()
 
     def _sprites(self, scene: Scene) -> Iterator[Sprite]:
         yield from scene.sprites

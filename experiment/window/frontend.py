@@ -16,7 +16,9 @@ from .keyboard import Keyboard, printed_labels
 
 # Keys are stamped in the back end's own thread, so the poll does not enter their times.
 _POLL_S = 0.0005
-_SPIN_MS = 2
+# A process that has used little CPU before a flip is less often interrupted during it.
+_WAITING_POLL_S = 0.002
+_SPIN_MS = 0.3
 # Ask for the flip this many frames ahead, to catch the refresh nearest to the time wanted.
 _LEAD_FRAMES = 0.75
 _GARBAGE = 20_000
@@ -78,7 +80,7 @@ class WindowFrontEnd:
         self.display.draw(scene)
         if at_ms is not None:
             self._wait(at_ms - _LEAD_FRAMES * (frame_ms or 0))
-        onset = self.display.flip()
+        onset = self.display.flip(timed=scene.shows_card)
         if scene.shows_card and frame_ms and at_ms is not None:
             self._dropped += max(0, round((onset - at_ms) / frame_ms))
         return onset
@@ -92,9 +94,9 @@ class WindowFrontEnd:
             self._poll()
             self._queue.check_escape(now_ms())
             self._check_stop()
-            if until_ms - now_ms() <= _SPIN_MS:
+            if (spare_ms := until_ms - now_ms() - _SPIN_MS) <= 0:
                 break
-            time.sleep(_POLL_S)
+            time.sleep(min(_WAITING_POLL_S, spare_ms / 1000))
         while now_ms() < until_ms:
             pass
 

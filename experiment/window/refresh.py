@@ -1,13 +1,16 @@
 """Whether flips are tied to a monitor's refresh, and how steadily."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from statistics import median, pstdev
 
 from .clock import now_ms
 
 _DELAY_MS = 1.5  # shorter than a frame at 500 Hz
+_REAL_WAIT_MS = 1.0  # half the mean wait for a blank at 240 Hz
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,19 @@ class Refresh:
     @property
     def hz(self) -> float | None:
         return round(1000 / self.frame_ms, 2) if self.frame_ms else None
+
+
+class BlankWait:
+    """Whether PsychoPy's wait for the blank, which follows the swap, really waits on this screen.
+
+    Where it does not, the picture is up when the swap returns, and the wait only delays the stamp.
+    """
+
+    def __init__(self) -> None:
+        self.recent_ms = deque([inf] * 15, maxlen=15)  # It is needed until shown not to be.
+
+    def is_needed(self, refresh: Refresh) -> bool:
+        return refresh.frame_ms is not None or median(self.recent_ms) >= _REAL_WAIT_MS
 
 
 def measure_refresh(

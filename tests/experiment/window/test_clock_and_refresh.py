@@ -7,7 +7,7 @@ import pytest
 
 from strooplab.experiment.running.station import check_display
 from strooplab.experiment.window.clock import ClockBridge
-from strooplab.experiment.window.refresh import measure_refresh
+from strooplab.experiment.window.refresh import BlankWait, Refresh, measure_refresh
 
 
 class Machine:
@@ -62,6 +62,16 @@ def test_even_flips_that_wait_for_nothing_are_no_refresh(drawing_ms):
         return machine.ms
 
     assert measure_refresh(flip, clock=machine.steady).hz is None
+
+
+def test_the_wait_for_the_blank_is_left_out_only_where_it_is_seen_not_to_wait():
+    wait, unsteady, steady = BlankWait(), Refresh(None, 3, 60, None), Refresh(16.7, 0.1, 60, 0)
+    assert wait.is_needed(unsteady)
+    wait.recent_ms.extend([0.3, 0.2, 9] * 5)  # now and then the process is interrupted
+    assert not wait.is_needed(unsteady)
+    assert wait.is_needed(steady)
+    wait.recent_ms.extend([1.5, 3, 2, 4] * 2)  # the screen begins to synchronise, at 240 Hz
+    assert wait.is_needed(unsteady)
 
 
 def test_a_good_display_passes_and_each_fault_comes_with_advice(monkeypatch):
