@@ -1,6 +1,6 @@
 """Logged reaction times against an outside observer, beside a plain PsychoPy loop.
 
-    python benchmarks/timing.py [--trials 2000] [--busy] [--markers] [--size 1920 1080]
+    python benchmarks/timing.py [--trials 2000] [--busy] [--markers] [--protocol FILE]
 
 This process watches the photodiode square in Xvfb's frame buffer, waits 20 to 50 ms, and presses a
 key by XTEST. The error is the logged time less the interval that it measured itself. Linux only.
@@ -12,20 +12,23 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import psutil
 
 from strooplab.experiment.window.virtual import VirtualScreen
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tests"))
 from support.rig import Rig, loopback_only, read_table, run_command  # noqa: E402
 
 BLANK_MS, FIXATION_MS = 20, 20
+PAGE_S = 3  # With no card for this long, a page is taken to be waiting for Space.
 PROTOCOL = f"""
 name = "timing"
 [timing]
@@ -44,25 +47,49 @@ while inlet.pull_sample(timeout=60)[0] not in ([101], None):
 """
 
 
-def answer_all(
-    rig: Rig, onset: float | None, count: int, hold_s: float
-) -> tuple[list[float], list[float]]:
-    """The true intervals, and the program's memory in MB a tenth of the way in and at the end."""
+class Observed(NamedTuple):
+    intervals_ms: list[float]
+    memory_mb: list[float]  # the program's, after each press
+    other_load: float  # cores used by programs that are no part of the benchmark
+
+
+def others_cpu_s() -> float:
+    machine, own = psutil.cpu_times(), psutil.Process()
+    ours = sum(sum(each.cpu_times()[:4]) for each in (own, *own.children(recursive=True)))
+    return machine.user + machine.nice + machine.system + machine.steal - ours
+
+
+def next_onset(rig: Rig) -> float | None:
+    """When the next card showed, leaving any page on the way. None once the program has ended."""
+    for _ in range(40):
+        if (onset := rig.wait(lit=True, timeout=PAGE_S)) or rig.process.poll() is not None:
+            return onset
+        rig.keys.tap("space", hold_s=0)
+    sys.exit(f"No card came, and Space does not lead to one.\n{rig.output()}")
+
+
+def answer_all(rig: Rig, count: int, keys: list[str], hold_s: float) -> Observed:
+    """Answer `count` cards, or as many as come."""
     rng, intervals, memory = Random(1), [], []
-    for number in range(count):
-        assert onset is not None, rig.output()
-        intervals.append(rig.answer(onset, rng.uniform(0.02, 0.05), "dfjk"[number % 4], hold_s))
-        if number in (count // 10, count - 2):
-            memory.append(psutil.Process(rig.process.pid).memory_info().rss / 1e6)
-        onset = rig.next_card() if number < count - 1 else None
-    return intervals, memory
+    program, cpu_s, start = psutil.Process(rig.process.pid), others_cpu_s(), time.perf_counter()
+    while len(intervals) < count and (onset := next_onset(rig)):
+        key = keys[len(intervals) % len(keys)]
+        intervals.append(rig.answer(onset, rng.uniform(0.02, 0.05), key, hold_s))
+        memory.append(program.memory_info().rss / 1e6)
+        rig.wait(lit=False)
+    if len(intervals) < 3:
+        sys.exit(f"Too few cards were shown.\n{rig.output()}")
+    return Observed(intervals, memory, (others_cpu_s() - cpu_s) / (time.perf_counter() - start))
 
 
-def strooplab(screen: VirtualScreen, folder: Path, trials: int, markers: bool) -> None:
-    (folder / "timing.toml").write_text(PROTOCOL.format(trials=trials), encoding="utf-8")
-    command = run_command("timing.toml", "--participant", "rig")
+def strooplab(screen: VirtualScreen, folder: Path, given: argparse.Namespace) -> tuple[float, int]:
+    """The RMS error, and how many cards were answered."""
+    protocol = given.protocol.resolve() if given.protocol else folder / "timing.toml"
+    if not given.protocol:
+        protocol.write_text(PROTOCOL.format(trials=given.trials), encoding="utf-8")
+    command = run_command(str(protocol), "--participant", "rig")
     with ExitStack() as stack:
-        if markers:
+        if given.markers:
             reading, port = os.openpty()
             cat = subprocess.Popen(["cat"], stdin=reading, stdout=subprocess.DEVNULL)
             stack.callback(cat.kill)
@@ -71,42 +98,48 @@ def strooplab(screen: VirtualScreen, folder: Path, trials: int, markers: bool) -
             # Off the network, where a lab's real recorder could find the stream.
             command = loopback_only(f'"$0" recorder.py & exec {run}')
         with Rig(screen, command, folder, poll_s=0) as rig:
-            intervals, memory = answer_all(rig, rig.start(), trials + 1, hold_s=0.001)
+            observed = answer_all(rig, given.trials + 1, given.keys, hold_s=0.001)
+            rig.process.terminate()
             rig.finish()
     rows = read_table(folder / "data" / "sub-rig_ses-1_trials.csv")
     doubled = sum(int(row[f"{kind}_presses"]) for row in rows for kind in ("early", "extra"))
-    report("strooplab", [float(row["rt_ms"] or "nan") for row in rows], intervals, doubled, memory)
+    logged = [float(row["rt_ms"] or "nan") for row in rows]
+    return report("strooplab", logged, observed, f"doubled {doubled}  "), len(rows)
 
 
-def plain(screen: VirtualScreen, folder: Path, trials: int) -> None:
-    arguments = (trials + 1, *screen.size, BLANK_MS, FIXATION_MS, "times.txt")
+def plain(screen: VirtualScreen, folder: Path, cards: int) -> float:
+    arguments = (cards, *screen.size, BLANK_MS, FIXATION_MS, "times.txt")
     with Rig(screen, [sys.executable, HERE / "plain_loop.py", *arguments], folder, poll_s=0) as rig:
         # It is given longer presses, since it can miss a tap of 1 ms.
-        intervals, memory = answer_all(rig, rig.wait(lit=True), trials + 1, hold_s=0.01)
+        observed = answer_all(rig, cards, list("dfjk"), hold_s=0.01)
         rig.finish()
     times = (folder / "times.txt").read_text(encoding="utf-8").split()
-    report("plain loop", list(map(float, times)), intervals, None, memory)
+    return report("plain loop", list(map(float, times)), observed)
 
 
-def report(
-    name: str, logged: list[float], true: list[float], doubled: int | None, memory: list[float]
-) -> None:
+def report(name: str, logged: list[float], observed: Observed, doubled: str = "") -> float:
+    true, memory, other_load = observed
+    if len(logged) != len(true):
+        sys.exit(f"{name} logged {len(logged)} trials, but the square lit {len(true)} times.")
     errors = (np.array(logged) - np.array(true))[1:]  # without the warm-up
     lost = int(np.isnan(errors).sum())
     errors = errors[~np.isnan(errors)]
+    rms = float(np.sqrt(np.mean(errors**2)))
     print(
         f"{name:11} n {len(errors)}  mean {errors.mean():+.2f}  median {np.median(errors):+.2f}  "
-        f"SD {errors.std(ddof=1):.2f}  RMS {np.sqrt(np.mean(errors**2)):.2f}  "
-        f"worst {np.abs(errors).max():.1f} ms  lost {lost}  "
-        + ("" if doubled is None else f"doubled {doubled}  ")
-        + f"memory {memory[0]:.0f} to {memory[1]:.0f} MB",
+        f"SD {errors.std(ddof=1):.2f}  RMS {rms:.2f}  worst {np.abs(errors).max():.1f} ms  "
+        f"lost {lost}  {doubled}memory {memory[len(memory) // 10]:.0f} to {memory[-2]:.0f} MB  "
+        f"other programs {max(0, other_load):.0%} of a core",
         flush=True,
     )
+    return rms
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000, help="a multiple of 16")
+    parser.add_argument("--protocol", type=Path, help="run this file, for at most --trials cards")
+    parser.add_argument("--keys", nargs="+", default=list("dfjk"), help="its response keys")
     parser.add_argument("--size", type=int, nargs=2, default=(1280, 720))
     parser.add_argument("--busy", action="store_true", help="keep one core busy")
     parser.add_argument("--markers", action="store_true", help="send LSL and serial markers")
@@ -116,8 +149,8 @@ def main() -> None:
         screen = stack.enter_context(VirtualScreen(tuple(given.size)))
         if given.busy:
             stack.callback(subprocess.Popen([sys.executable, "-c", "while True: pass"]).kill)
-        strooplab(screen, folder, given.trials, given.markers)
-        plain(screen, folder, given.trials)
+        ours, cards = strooplab(screen, folder, given)
+        print(f"ratio of the RMS errors {ours / plain(screen, folder, cards):.2f}")
 
 
 if __name__ == "__main__":
