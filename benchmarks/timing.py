@@ -29,6 +29,7 @@ from support.rig import Rig, loopback_only, read_table, run_command  # noqa: E40
 
 BLANK_MS, FIXATION_MS = 20, 20
 PAGE_S = 3  # With no card for this long, a page is taken to be waiting for Space.
+WATCHED_MS = 0.1  # An observer that was kept off the CPU for longer does not know the onset.
 PROTOCOL = f"""
 name = "timing"
 [timing]
@@ -49,6 +50,7 @@ while inlet.pull_sample(timeout=60)[0] not in ([101], None):
 
 class Observed(NamedTuple):
     intervals_ms: list[float]
+    blind_ms: list[float]  # how long before each onset the observer had last looked
     memory_mb: list[float]  # the program's, after each press
     other_load: float  # cores used by programs that are no part of the benchmark
 
@@ -59,27 +61,34 @@ def others_cpu_s() -> float:
     return machine.user + machine.nice + machine.system + machine.steal - ours
 
 
-def next_onset(rig: Rig) -> float | None:
-    """When the next card showed, leaving any page on the way. None once the program has ended."""
+def next_onset(rig: Rig) -> tuple[float, float] | None:
+    """When the square was first seen lit, and last seen dark. None once the program has ended."""
     for _ in range(40):
-        if (onset := rig.wait(lit=True, timeout=PAGE_S)) or rig.process.poll() is not None:
-            return onset
+        dark = start = time.perf_counter()
+        while (looked := time.perf_counter()) < start + PAGE_S:
+            if rig.lit():
+                return time.perf_counter(), dark
+            dark = looked
+        if rig.process.poll() is not None:
+            return None
         rig.keys.tap("space", hold_s=0)
     sys.exit(f"No card came, and Space does not lead to one.\n{rig.output()}")
 
 
 def answer_all(rig: Rig, count: int, keys: list[str], hold_s: float) -> Observed:
     """Answer `count` cards, or as many as come."""
-    rng, intervals, memory = Random(1), [], []
+    rng, intervals, blind, memory = Random(1), [], [], []
     program, cpu_s, start = psutil.Process(rig.process.pid), others_cpu_s(), time.perf_counter()
-    while len(intervals) < count and (onset := next_onset(rig)):
-        key = keys[len(intervals) % len(keys)]
+    while len(intervals) < count and (seen := next_onset(rig)):
+        (onset, dark), key = seen, keys[len(intervals) % len(keys)]
         intervals.append(rig.answer(onset, rng.uniform(0.02, 0.05), key, hold_s))
+        blind.append((onset - dark) * 1000)
         memory.append(program.memory_info().rss / 1e6)
         rig.wait(lit=False)
     if len(intervals) < 3:
         sys.exit(f"Too few cards were shown.\n{rig.output()}")
-    return Observed(intervals, memory, (others_cpu_s() - cpu_s) / (time.perf_counter() - start))
+    other_load = (others_cpu_s() - cpu_s) / (time.perf_counter() - start)
+    return Observed(intervals, blind, memory, other_load)
 
 
 def strooplab(screen: VirtualScreen, folder: Path, given: argparse.Namespace) -> tuple[float, int]:
@@ -118,17 +127,19 @@ def plain(screen: VirtualScreen, folder: Path, cards: int) -> float:
 
 
 def report(name: str, logged: list[float], observed: Observed, doubled: str = "") -> float:
-    true, memory, other_load = observed
+    true, blind, memory, other_load = observed
     if len(logged) != len(true):
         sys.exit(f"{name} logged {len(logged)} trials, but the square lit {len(true)} times.")
     errors = (np.array(logged) - np.array(true))[1:]  # without the warm-up
     lost = int(np.isnan(errors).sum())
+    watched = errors[~np.isnan(errors) & (np.array(blind[1:]) < WATCHED_MS)]
     errors = errors[~np.isnan(errors)]
     rms = float(np.sqrt(np.mean(errors**2)))
     print(
         f"{name:11} n {len(errors)}  mean {errors.mean():+.2f}  median {np.median(errors):+.2f}  "
         f"SD {errors.std(ddof=1):.2f}  RMS {rms:.2f}  worst {np.abs(errors).max():.1f} ms  "
-        f"lost {lost}  {doubled}memory {memory[len(memory) // 10]:.0f} to {memory[-2]:.0f} MB  "
+        f"lost {lost}  {doubled}memory {memory[len(memory) // 10]:.0f} to {memory[-2]:.0f} MB\n"
+        f"{'':11} onsets watched {len(watched)}, their RMS {np.sqrt(np.mean(watched**2)):.2f}  "
         f"other programs {max(0, other_load):.0%} of a core",
         flush=True,
     )
