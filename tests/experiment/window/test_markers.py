@@ -12,6 +12,7 @@ from contextlib import closing
 import pytest
 
 from strooplab.experiment.running.markers import serial_port
+from support.classroom import until
 from support.needs import need
 from support.rig import Rig, loopback_only, run_command
 from support.running import play
@@ -78,13 +79,15 @@ def test_parallel_markers_reach_the_driver(screen, tmp_path, data):
 
 
 RECORDER = """
-import json, pylsl
+import json, os, pylsl
 inlet = pylsl.StreamInlet(pylsl.resolve_byprop("name", "strooplab", timeout=60)[0])
 samples = []
 while not samples or samples[-1][0] != 101:
     (code,), stamp = inlet.pull_sample(timeout=60)
     samples.append((code, stamp))
-json.dump(samples, open("lsl.json", "w"))
+with open("lsl.part", "w") as file:
+    json.dump(samples, file)
+os.rename("lsl.part", "lsl.json")
 """
 
 
@@ -98,6 +101,7 @@ def test_lsl_markers_reach_a_real_inlet_with_the_logs_times(screen, tmp_path, da
     with Rig(screen, loopback_only(f'"$0" recorder.py & exec {run}'), tmp_path) as rig:
         play(rig)
         assert rig.finish()[0] == 0
+    until((tmp_path / "lsl.json").exists)  # The recorder may end after the run.
     codes, stamps = zip(*json.loads((tmp_path / "lsl.json").read_text()), strict=True)
     rows = trials_of(data)
     assert list(codes) == expected_markers(rows)
