@@ -9,6 +9,8 @@ import sys
 import time
 from pathlib import Path
 
+from PIL import Image
+
 from strooplab.experiment.window.virtual import VirtualKeyboard
 
 
@@ -80,9 +82,12 @@ class Rig:
     def wait_for_page(self, timeout=90):
         """Wait until text stands at the foot of the screen, where a page has its prompt."""
         width, height = self.screen.size
+        # Only these rows are read: whole pictures would keep a core busy.
+        top, bottom = round(height * 0.945), round(height * 0.965)
+        rows = slice(*(self.screen.first_pixel() + 4 * width * row for row in (top, bottom)))
         end = time.perf_counter() + timeout
         while time.perf_counter() < end and self.process.poll() is None:
-            foot = self.screen.picture().crop((0, height * 0.945, width, height * 0.965))
+            foot = Image.frombytes("RGB", (width, bottom - top), self._pixels[rows], "raw", "BGRX")
             if 120 < foot.convert("L").getextrema()[1] < 200:
                 return
             time.sleep(0.05)
