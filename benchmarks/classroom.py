@@ -29,7 +29,7 @@ from strooplab.experiment.classroom.lesson import Lesson
 from strooplab.experiment.demo.rounds import INK
 from strooplab.experiment.window.virtual import VirtualScreen
 from support.browser import chromium, expect, hurry, new_page, open_projector
-from support.classroom import Server, answers_to, dealt, right_colour
+from support.classroom import Server, answers_to, dealt
 
 STUDENTS = 300
 
@@ -165,7 +165,7 @@ def inject(screen, lesson, spot, buttons):
         time.sleep(0.8)
         tap("space")
         for trial, _ in part.cards():
-            key, x, y = buttons[right_colour(trial.card)]
+            key, x, y = buttons[trial.answer]
             display.xtest_fake_input(X.MotionNotify, x=round(x), y=round(y))
             display.flush()
             until(lit=False)

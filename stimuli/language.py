@@ -82,7 +82,22 @@ def load_language(name: str = "en") -> Language:
 
 @cache
 def _settings(code: str) -> dict[str, Any]:
-    return read_toml(built_in_file(code))
+    settings = read_toml(built_in_file(code))
+    for section, texts in task_texts(code).items():
+        settings["text"][section] = settings["text"].get(section, {}) | texts
+    return settings
+
+
+def task_texts(code: str) -> dict[str, dict[str, str]]:
+    """The built-in tasks' texts, by section. Those outside any table go under the task's name."""
+    sections: dict[str, dict[str, str]] = {}
+    for path in sorted(FOLDER.parent.glob("tasks/*/texts.toml")):
+        for key, value in read_toml(path).get(code, {}).items():
+            section, texts = (
+                (key, value) if isinstance(value, dict) else (path.parent.name, {key: value})
+            )
+            sections.setdefault(section, {}).update(texts)
+    return sections
 
 
 @cache
@@ -97,7 +112,8 @@ def _own(path: Path, resolved: Path, changed: int) -> Language:
     code = given.get("based_on")
     if code is not None and code not in built_in_languages():
         refuse(path, [f'based_on: no language "{code}". {suggest(code, built_in_languages())}'])
-    settings = complete(path, given, _settings("en"), _settings(code) if code else None)
+    tasks = {folder.name for folder in FOLDER.parent.glob("tasks/*")}
+    settings = complete(path, given, _settings("en"), _settings(code) if code else None, tasks)
     language = _language(settings, *_fonts(path, settings))
     entries = (*language.entries(), ("font, for keys and numbers", _FILLED_IN))
     problems = ((place, language.undrawable(text)) for place, text in entries)

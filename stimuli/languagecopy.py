@@ -1,11 +1,12 @@
 """Help with writing a language file: a commented copy to start from, advice, and a proof."""
 
+import json
 import re
 from collections.abc import Iterator
 
 from PIL import Image
 
-from .language import Language, built_in_file, built_in_languages, load_language
+from .language import Language, built_in_file, built_in_languages, load_language, task_texts
 from .scene import Scene, Sprite, Text
 from .stroopd.art import CardFace
 from .stroopd.cards import NEUTRAL_WORDS, Card, Kind
@@ -44,6 +45,11 @@ _COMMENTS = {
 def commented_copy(code: str) -> str:
     text = built_in_file(code).read_text(encoding="utf-8")
     body = text[text.index("[colours]") :]
+    for section, texts in task_texts(code).items():
+        header = f"[text.{section}]\n"
+        lines = (f"{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in texts.items())
+        body += f"\n{header}" * (header not in body)
+        body = body.replace(header, header + "".join(lines))
     body = re.sub("|".join(map(re.escape, _COMMENTS)), lambda m: f"{_COMMENTS[m[0]]}\n{m[0]}", body)
     return f"{_TOP.format(code=code)}\n{body}"
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import combinations
 from math import dist
 from pathlib import Path
@@ -30,9 +30,17 @@ _SRGB_TO_WHITE_SHARE = (
 )
 
 
-def complete(path: Path, given: Settings, english: Settings, base: Settings | None) -> Settings:
-    """The settings in `given`, checked, with those of the language it is based on beneath."""
+def complete(
+    path: Path, given: Settings, english: Settings, base: Settings | None, tasks: Collection[str]
+) -> Settings:
+    """The settings in `given`, checked, with those of the language it is based on beneath.
+
+    The sections named for `tasks` may be left out by a lab that does not run them.
+    """
     refuse(path, list(_misshapen(given, english)))
+    present = {*given.get("text", ()), *(base["text"] if base else ())}
+    needed = {s: t for s, t in english["text"].items() if s in present or s not in tasks}
+    english = {**english, "text": needed}
     settings = {**(base or {}), **given}
     settings["text"] = {
         section: {

@@ -4,7 +4,8 @@ Lengths are in screen heights. The origin is the centre, and y points up.
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal, Protocol
 
 from PIL import Image, ImageDraw
@@ -42,6 +43,13 @@ class Text:
         return draw_text(self.text, self.font, self.size * scale, self.colour, width, self.align)
 
 
+@lru_cache(maxsize=256)
+def fitted(line: Text, width: float) -> Text:
+    """`line`, made smaller if it is wider than `width`."""
+    wide = line.draw(1000).width / 1000
+    return line if wide <= width else replace(line, size=line.size * width / wide)
+
+
 @dataclass(frozen=True)
 class Panel:
     """A rounded rectangle, filled or outlined or both."""
@@ -69,6 +77,8 @@ class Panel:
 
 @dataclass(frozen=True)
 class Sprite:
+    """A piece of art at a place. Art is any frozen value whose `draw(scale)` gives an image."""
+
     art: Art
     x: float = 0
     y: float = 0
@@ -87,13 +97,32 @@ class Sprite:
 
 
 @dataclass(frozen=True)
+class Montage:
+    """Sprites on a panel, as one piece of art. `zoom` shrinks them and their distances."""
+
+    sprites: tuple[Sprite, ...]
+    width: float
+    height: float
+    fill: str | None = None
+    zoom: float = 1
+
+    def draw(self, scale: float) -> Image.Image:
+        canvas = Panel(self.width, self.height, self.fill).draw(scale)
+        for sprite in self.sprites:
+            image, layer = sprite.art.draw(scale * self.zoom), Image.new("RGBA", canvas.size)
+            layer.paste(image, sprite.corner(image.size, scale * self.zoom, canvas.size))
+            canvas.alpha_composite(layer)
+        return canvas
+
+
+@dataclass(frozen=True)
 class Scene:
     """Sprites from back to front. On a screen narrower than `width`, everything shrinks to fit."""
 
     sprites: tuple[Sprite, ...] = ()
     background: str = TABLE
     width: float = 4 / 3
-    shows_card: bool = False  # a Stroop'd card is up, so the photodiode square is lit
+    shows_card: bool = False  # a trial's stimulus is up, so the photodiode square is lit
 
     def scale(self, screen: tuple[int, int]) -> float:
         return min(screen[1], screen[0] / self.width)

@@ -7,8 +7,9 @@ import pandas as pd
 
 from ...experiment.logformat.trials import card_from_cells
 from ...stimuli.errors import StrooplabError
+from ...stimuli.scoring import ANTICIPATION_MS, Outcome
 from ...stimuli.stroopd.cards import Colour, required_colour
-from ...stimuli.stroopd.scoring import ANTICIPATION_MS, Outcome, score
+from ...stimuli.stroopd.scoring import score
 from .trials import Codes, Mask, numbers, previous_row
 
 _CARD = ["card_kind", "word_colour", "ink_colour", "background_colour"]

@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from ...stimuli.stroopd.scoring import Outcome
+from ...stimuli.scoring import Outcome
 from ..figures import plots
 from ..prepare.trials import holds, occurring
 from ..prepare.trimming import analysed

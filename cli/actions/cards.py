@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from ...experiment.design.sequences import Dealer
-from ...experiment.design.steps import CardList
 from ...stimuli.language import load_language
 from ...stimuli.printing import sheets
 from ...stimuli.printing.paper import Sheet, save_pdf
+from ...stimuli.tasks.stroopd.sequences import Dealer
+from ...stimuli.tasks.trial import Request
 from .. import defaults
 
 
@@ -21,9 +21,8 @@ def write_cards(
 
     def pages() -> Iterator[Sheet]:
         for letter, congruency in (("A", "congruent"), ("B", "incongruent")):
-            step = {"kind": "list", "congruency": congruency, "trials": sheets.LIST_WORDS}
-            run = dealer.card_list(CardList.model_validate(step))
-            yield sheets.list_sheet(paper, words, letter, [trial.card for trial in run.trials])
+            faces = dealer.card_list(Request("list", "ink", sheets.LIST_WORDS, False, congruency))
+            yield sheets.list_sheet(paper, words, letter, [card for card, _, _ in faces])
         yield sheets.stopwatch_sheet(paper, words, defaults.STOPWATCH_FILE)
         yield sheets.rules_sheet(paper, words)
         yield from sheets.deck_sheets(paper, words, backs)

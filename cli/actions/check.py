@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from ...experiment.design.protocol import Protocol, load_protocol
+from ...experiment.logformat.markers import Marker
 from ...experiment.records.disk import write_record
 from ...experiment.records.log import software, timestamp
 from ...experiment.running import station
 from ...experiment.running.frontend import Paused, Stopped
-from ...experiment.running.markers import Marker, Markers, open_markers
+from ...experiment.running.markers import Markers
 from ...experiment.running.station import Finding
 from ...experiment.window import opening
+from ...experiment.window.marker_devices import open_markers
 from ...experiment.window.refresh import measure_refresh
 from ...stimuli.errors import StrooplabError
 from .. import defaults

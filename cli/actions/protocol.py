@@ -7,10 +7,9 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from ...experiment.design.protocol import Protocol, protocol_path
+from ...experiment.procedure import run_protocol
 from ...experiment.records.enrolment import enrol
 from ...experiment.records.study import Study
-from ...experiment.running.procedure import run_protocol
-from ...experiment.simulation.effects import planted_effects
 from ...experiment.simulation.frontend import SimulatedFrontEnd
 from ...experiment.simulation.participant import SimulatedParticipant
 from ...stimuli.errors import StrooplabError
@@ -32,9 +31,7 @@ def copy_protocol(protocol: str, file: Path) -> None:
 
 def simulated_minutes(protocol: Protocol) -> float:
     """Send one simulated participant through the protocol, and keep no data."""
-    person = SimulatedFrontEnd(
-        SimulatedParticipant(planted_effects({}), Random(0), 1000 * READING_S)
-    )
+    person = SimulatedFrontEnd(SimulatedParticipant({}, Random(0), 1000 * READING_S))
     with (
         TemporaryDirectory() as folder,
         enrol(

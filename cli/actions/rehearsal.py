@@ -11,10 +11,10 @@ from ...experiment.design.protocol import Protocol, Timing, load_protocol
 from ...experiment.design.steps import Block, Instructions
 from ...experiment.logformat.codebook import write_codebook
 from ...experiment.logformat.trials import TRIALS
+from ...experiment.procedure import run_protocol
 from ...experiment.records.enrolment import enrol
 from ...experiment.records.study import Study
 from ...experiment.running.frontend import Stopped
-from ...experiment.running.procedure import run_protocol
 from ...experiment.simulation.effects import planted_effects
 from ...experiment.simulation.participant import SimulatedParticipant
 from ...experiment.window.injected import InjectedFrontEnd
@@ -24,17 +24,20 @@ from ...stimuli.errors import StrooplabError
 
 _NAME = "rehearsal"
 _SEED = 1  # For the person and the cards, so that every machine should report the same effect.
-_EFFECTS = planted_effects({"stroop": 150})  # Large, so that one short block shows it.
+# Large, so that one short block shows it.
+_EFFECTS = planted_effects(load_protocol("demo"), {"stroop": 150})
 
 
 def rehearse(out: Path, tell: Callable[[str], None], language: str | None = None) -> Path:
     """Write a simulated session into `out`, and return its trial log."""
     require_psychopy()
+    task = _protocol(language).task("ink")
+    own_ms = sum(_person().effect(task, name) for name in ("interference", "facilitation"))
     tell(
         "There is no screen, so a simulated participant will do a short session in the real\n"
         "PsychoPy window on a virtual screen, with injected key presses. It takes about a minute.\n"
         "The data are marked as simulated. This participant's planted Stroop effect is "
-        f"{_person().stroop_ms:.0f} ms.\n"
+        f"{own_ms:.0f} ms.\n"
     )
     # Psychtoolbox holds on to its screen until the process ends, so it gets a process of its own.
     with VirtualScreen() as screen, ProcessPoolExecutor(1, get_context("spawn")) as process:

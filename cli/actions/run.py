@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from ...experiment.design.protocol import Protocol, load_protocol
 from ...experiment.logformat.codebook import write_codebook
+from ...experiment.procedure import run_protocol
 from ...experiment.records.enrolment import changes, enrol, peers, resume, source_of
 from ...experiment.records.log import SessionLog
 from ...experiment.records.study import Study, checked_id
 from ...experiment.running.frontend import Stopped
-from ...experiment.running.procedure import run_protocol
 from ...experiment.running.station import check_clock, check_disk, check_display
 from ...experiment.window import opening
 from ...stimuli.errors import StrooplabError
@@ -96,7 +96,7 @@ def run_session(
         for warning in filter(None, [*warnings, window.keyboard.problem]):
             warn(warning)
         log.record["station_warnings"] = warnings
-        write_codebook(log.path().parent)
+        write_codebook(log.path().parent, log.trials)
         try:
             run_protocol(protocol, log, window, markers)
         except Stopped as stopped:

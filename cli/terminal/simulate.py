@@ -31,7 +31,7 @@ def simulate(
     loaded, effects = load_protocol(protocol), dict(map(_effect, effect or []))
     with counting_bar("Simulating", participants) as progress:
         ids = simulate(loaded, participants, out, seed, effects, progress)
-    planted = ", ".join(f"{name} {ms:g}" for name, ms in planted_effects(effects).items())
+    planted = ", ".join(f"{name} {ms:g}" for name, ms in planted_effects(loaded, effects).items())
     print(f"Simulated {len(ids)} × {loaded.name} into {out}: {ids[0]} to {ids[-1]}.")
     print(f"Planted, in ms: {planted}.")
     print(f"Next: strooplab analyze {as_typed(out)}")

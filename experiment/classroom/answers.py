@@ -4,10 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ...stimuli.stroopd.cards import Card, Colour
-from ...stimuli.stroopd.scoring import score
+from ...stimuli.stroopd.cards import Colour
 from ..logformat.table import Row
-from ..logformat.trials import card_cells
+from ..logformat.trials import trial_row
 from .dealing import Deal
 
 _Ms = Annotated[float, Field(ge=0, le=1e10)]
@@ -45,50 +44,34 @@ class Submission(Message):
 
 def scored(deal: Deal, answers: list[Answer]) -> list[Row]:
     """One row for each card that was dealt. The page says what was pressed, never what is right."""
-    protocol, colours, parts = deal.protocol, deal.group.colours, deal.parts
+    protocol, parts = deal.protocol, deal.parts
     dealt = sum(len(part.cards()) for part in parts)
     if len(answers) != dealt:
         raise Misfit(f"{len(answers)} answers to {dealt} cards")
     if any(a.response and a.response.rt_ms > protocol.timing.deadline_ms for a in answers):
         raise Misfit("a response after the deadline")
-    keys = dict(zip(colours, protocol.keys, strict=True))
     rows: list[Row] = []
     for block, part in enumerate(parts, 1):
-        previous: tuple[Card, bool] | None = None
-        played: Colour | None = None
-        for trial, position in part.cards():
+        keys = dict(zip(part.run.task.order, part.run.task.keys, strict=True))
+        for index, (trial, position) in enumerate(part.cards()):
             answer = answers[len(rows)]
-            if answer.after_gap:
-                previous = played = None
-            response = answer.response
-            rt_ms = round(response.rt_ms, 3) if response else None
-            verdict = score(trial.card, response.colour if response else None, rt_ms, played)
-            played = response.colour if response else None
-            row = card_cells(trial.card, trial.word, trial.artwork) | {
+            cells: Row = {
                 "phase": "warmup" if position is None else part.phase,
                 "step": block,
                 "block": block,
-                "block_type": "mixed" if part.run.task == "mixed" else "pure",
+                "block_type": part.run.block_type,
                 "trial": len(rows) + 1,
                 "position": position,
-                "response_colour": played,
-                "rt_ms": rt_ms,
-                "correct": verdict.correct,
-                "outcome": verdict.outcome,
-                "hand": protocol.hand,
-                "hand_order": " ".join(colours),
                 "onset_ms": answer.onset_ms,
                 "fixation_ms": answer.fixation_ms,
                 "early_presses": answer.early_presses,
                 "lost_focus": answer.hidden,
                 "after_gap": answer.after_gap,
             }
-            if response:
-                row["response_key"] = keys[response.colour] if response.by == "key" else response.by
-            if previous:
-                card, row["previous_correct"] = previous
-                row["transition"] = "repeat" if card.kind is trial.card.kind else "switch"
-                row["previous_congruency"] = card.congruency
-            previous = trial.card, verdict.correct
-            rows.append(row)
+            colour, rt_ms = None, None
+            if response := answer.response:
+                colour, rt_ms = response.colour, response.rt_ms
+                cells["response_key"] = keys[colour] if response.by == "key" else response.by
+            previous = rows[-1] if index and not answer.after_gap else None
+            rows.append(trial_row(trial, colour, rt_ms, previous, cells))
     return rows

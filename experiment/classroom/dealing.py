@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ...stimuli.errors import StrooplabError
 from ...stimuli.language import Language
 from ...stimuli.scene import Art
 from ...stimuli.stroopd.art import CardFace, HandCard
 from ...stimuli.stroopd.cards import Card, Colour, Kind, required_colour
-from ..design.counterbalance import Group, seeded
+from ...stimuli.tasks.trial import Trial
+from ..design.counterbalance import Group, seeded, steps_for
+from ..design.dealing import Run, deal, trial_stream
 from ..design.keys import key_label
 from ..design.protocol import Protocol
-from ..design.sequences import Dealer, Run, Trial
-from ..design.steps import Block, CardList, Practice
-from ..running.procedure import steps_for
-from ..running.screens import card_face
 from ..running.trials import ERROR_FEEDBACK
 
 _PIXELS = 1100  # to the scene's unit: a card is 660 high, which is sharp on a phone
@@ -41,20 +40,28 @@ class Deal:
     protocol: Protocol
     group: Group
     seed: int
+    class_version: int
 
     @cached_property
     def parts(self) -> list[Part]:
-        pairs = self.group.pairs if self.protocol.pairing == "pairs" else None
         parts = []
         for number, step in enumerate(steps_for(self.protocol, self.group), 1):
-            dealer = Dealer(pairs, self.protocol.background == "chain", seeded(self.seed, number))
-            if isinstance(step, Practice):
-                parts.append(Part(dealer.practice(step, neutral=False), "practice"))
-            elif isinstance(step, CardList):
-                parts.append(Part(dealer.card_list(step), "test"))
-            elif isinstance(step, Block):
-                parts.append(Part(dealer.block(step), "test"))
+            if step.kind not in ("practice", "list", "block") or not self._is_card(step.rule):
+                raise StrooplabError(
+                    f"{self.protocol.name}, step {number}: the classroom page shows only Stroop'd "
+                    "practice, lists and blocks. Remove this step, or use `strooplab run`."
+                )
+            practice = step.kind == "practice"
+            stream = trial_stream(self.seed, number, *[0] * practice)
+            if self.class_version == 1:
+                # A page may still hold an unsent run, which was dealt from this stream.
+                stream = seeded(self.seed, number)
+            run = deal(self.protocol, step, self.group, stream)
+            parts.append(Part(run, "practice" if practice else "test"))
         return parts
+
+    def _is_card(self, rule: str) -> bool:
+        return "ink" in self.protocol.task(rule).rules
 
 
 class Gallery:
@@ -85,7 +92,7 @@ class Gallery:
 def plan(deal: Deal, gallery: Gallery) -> dict[str, Any]:
     """All that the page needs to play a round with no network. Only practice has the answers."""
     protocol, language, parts = deal.protocol, deal.protocol.load_language(), deal.parts
-    patch = protocol.hand == "patches"
+    patch, task = protocol.hand == "patches", parts[0].run.task
     tests = [part for part in parts if part.phase == "test"]
 
     def title(part: Part) -> str:
@@ -94,8 +101,9 @@ def plan(deal: Deal, gallery: Gallery) -> dict[str, Any]:
         return language.text("student.part", part=tests.index(part) + 1, parts=len(tests))
 
     def shown(trial: Trial, part: Part) -> dict[str, str]:
-        image = {"image": gallery.url(card_face(trial, language))}
-        return image | (_solution(trial.card, language) if part.phase == "practice" else {})
+        image = {"image": gallery.url(trial.shows[0].art)}
+        solution = _solution(trial.factors["task"], Colour(str(trial.answer)), language)
+        return image | (solution if part.phase == "practice" else {})
 
     timing = protocol.timing
     return {
@@ -108,15 +116,16 @@ def plan(deal: Deal, gallery: Gallery) -> dict[str, Any]:
                 "label": key_label(key, language),
                 "image": gallery.url(HandCard(colour, language, patch, not patch, 0.3)),
             }
-            for key, colour in zip(protocol.keys, deal.group.colours, strict=True)
+            for key, colour in zip(task.keys, map(Colour, task.order), strict=True)
         ],
         "parts": [
             {
                 "title": title(part),
-                "rule": language.text(f"rule.{part.run.task}"),
+                "rule": language.text(f"rule.{part.run.rule}"),
                 "examples": [
-                    {"image": gallery.url(CardFace(card, language)), **_solution(card, language)}
-                    for card in _examples(part.run.task, patch)
+                    {"image": gallery.url(CardFace(card, language))}
+                    | _solution(card.kind.task, required_colour(card), language)
+                    for card in _examples(part.run.rule, patch)
                 ],
                 "cards": [shown(trial, part) for trial, _ in part.cards()],
             }
@@ -125,9 +134,8 @@ def plan(deal: Deal, gallery: Gallery) -> dict[str, Any]:
     }
 
 
-def _solution(card: Card, language: Language) -> dict[str, str]:
-    answer = required_colour(card)
-    advice = language.text(f"student.{card.kind.task}", colour=language.colour_words[answer])
+def _solution(rule: str, answer: Colour, language: Language) -> dict[str, str]:
+    advice = language.text(f"student.{rule}", colour=language.colour_words[answer])
     return {"answer": answer, "advice": advice}
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from ...stimuli.errors import StrooplabError
 from ..demo.rounds import INK, ROUNDS, Round, round_protocols
-from ..design.counterbalance import KEY_MAPS, Group, seeded
+from ..design.counterbalance import groups_of, seeded
 from ..design.protocol import Protocol
 from ..logformat.codebook import write_codebook
 from ..records.log import timestamp
@@ -22,7 +22,7 @@ from .runs import SavedRun, load_runs, save_run
 
 JOURNAL = ".class"
 MAX_STUDENTS = 2000
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass
@@ -48,7 +48,8 @@ class Lesson:
         self._deals: dict[tuple[int, Round], Deal] = {}
         try:
             first, *events = map(json.loads, self._whole_lines())
-            if first["version"] != _VERSION:
+            self._version: int = first["version"]
+            if self._version not in range(1, _VERSION + 1):
                 raise ValueError("another version")
             self.code: str = first["code"]
             self.language: str = first["language"]
@@ -101,8 +102,9 @@ class Lesson:
     def deal(self, number: int, played: Round) -> Deal:
         if (number, played) not in self._deals:
             seed = seeded(self._seed, number, played.name).getrandbits(31)
-            group = Group((number - 1) % KEY_MAPS + 1)
-            self._deals[number, played] = Deal(self.protocols[played], group, seed)
+            groups = groups_of(self.protocols[played])
+            group = groups[(number - 1) % len(groups)]
+            self._deals[number, played] = Deal(self.protocols[played], group, seed, self._version)
         return self._deals[number, played]
 
     def join(self, token: str) -> Student | None:

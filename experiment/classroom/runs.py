@@ -9,8 +9,8 @@ from typing import Any
 from ..demo.results import percent_right
 from ..logformat.table import Row, file_stem
 from ..logformat.trials import TRIALS
-from ..records.disk import read_rows, write_record
-from ..records.enrolment import stimulus_details
+from ..records.disk import read_trials, write_record
+from ..records.enrolment import design_details
 from ..records.log import SessionLog
 from ..records.study import SESSION_SUFFIX, Study, read_record
 from .dealing import Deal
@@ -28,7 +28,8 @@ class SavedRun:
 
     @classmethod
     def read(cls, path: Path) -> "SavedRun":
-        return cls(path, read_record(path), read_rows(_trials_beside(path), TRIALS))
+        record = read_record(path)
+        return cls(path, record, read_trials(path.parent, record))
 
     @property
     def participant(self) -> str:
@@ -60,20 +61,15 @@ def save_run(
             Study(staging),
             participant,
             session,
-            protocol=protocol.settings(),
-            protocol_hash=protocol.fingerprint(),
             source="classroom",
             durable=False,
-            seed=deal.seed,
-            group=deal.group.number,
-            key_map=dict(zip(protocol.keys, map(str, deal.group.colours), strict=True)),
             keyboard_backend="browser",
             dropped=False,
-            **stimulus_details(protocol),
+            **design_details(protocol, deal.group, deal.seed),
             **details,
         ) as log:
             for row in rows:
-                log.write(TRIALS, row)
+                log.write(log.trials, row)
             # One wait for the disk is enough: until it is over, the student's page has the run.
             log.durable = True
             log.complete()

@@ -27,7 +27,7 @@ def round_protocols(name: str, language: str | None) -> dict[Round, Protocol]:
     blocks, so the analysis of a whole folder gives each round's result with no options."""
     ink = load_protocol("demo", language).model_copy(update={"name": name})
     word_steps = [
-        Practice(kind="practice", task="word", trials=4, criterion=0),
+        Practice(kind="practice", task="word", trials=4, criterion=0, neutral=False),
         Block(kind="block", task="word", trials=48, neutral=False),
     ]
     mixed_steps = [

@@ -6,12 +6,11 @@ from contextlib import suppress
 from ..design.protocol import Protocol
 from ..logformat.codebook import write_codebook
 from ..logformat.table import Row
-from ..logformat.trials import TRIALS
-from ..records.disk import read_rows
-from ..records.enrolment import enrol
+from ..procedure import run_protocol
+from ..records.disk import read_trials
+from ..records.enrolment import enrol, peers
 from ..records.study import Study
 from ..running.frontend import FrontEnd, Paused, Stopped
-from ..running.procedure import run_protocol
 from ..running.screens import Page
 from .results import Analyst, Result
 from .rounds import INK, MIXED, Round
@@ -33,14 +32,8 @@ class Demo:
         self._analyst = analyst
         self._announce = announce
         self._language = protocols[INK].load_language()
-        self._rows = [
-            row
-            for file in study.files
-            if file.path.name.endswith(TRIALS.suffix)
-            for row in read_rows(file.path, TRIALS)
-            if (row["source"], row["protocol"]) == ("demo", protocols[INK].name)
-            and not row["pilot"]
-        ]
+        earlier = peers(study, protocols[INK], "demo", pilot=False)
+        self._rows = [row for record in earlier for row in read_trials(study.folder, record)]
 
     def run(self, frontend: FrontEnd, coarse: bool = False) -> None:
         """Go on until someone presses Escape or closes the window."""
@@ -57,7 +50,7 @@ class Demo:
         with enrol(protocol, self._study, volunteer, played.session) as log:
             write_codebook(self._study.folder)
             run_protocol(protocol, log, frontend, closing=False)
-            self._rows += log.rows(TRIALS)
+            self._rows += log.rows(log.trials)
         summary = self._analyst.pool(self._analyst.people(self._of(played), played))
         self._announce(volunteer, played, summary.people.get(volunteer))
         page = result_page(self._language, played, summary, volunteer, last=played is MIXED)

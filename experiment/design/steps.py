@@ -1,25 +1,78 @@
 """The kinds of step that a protocol can list, apart from the Skip-Bo ones."""
 
-from fractions import Fraction
-from math import lcm
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from ...stimuli.stroopd.cards import Congruency
+from ...stimuli.settings import Settings
+from ...stimuli.tasks.trial import Request
 from ...stimuli.textfile import read_text
-from .settings import Step, beside_protocol
 
 if TYPE_CHECKING:
     from .protocol import Protocol
 
 MAX_TRIALS = 2000
-# No more than five cards of one congruency may follow each other, so none can exceed this share.
-MAX_SHARE = Fraction(4, 5)
+
+
+class Step(Settings):
+    """One `[[step]]`. Each kind has a function that runs it, listed in `procedure`."""
+
+    # Whether the participant's progress bar counts this step.
+    is_part: ClassVar[bool] = False
+    repeat: int = 1
+    section: str = ""
+
+    @model_validator(mode="after")
+    def _repeat_in_range(self) -> "Step":
+        if not 1 <= self.repeat <= 100:
+            raise ValueError(f"repeat must be from 1 to 100. Use {1 if self.repeat < 1 else 100}.")
+        return self
+
+    @property
+    def rule(self) -> str:
+        """The name of the task that it shows or teaches, if any."""
+        return getattr(self, "task", "")
+
+    def request(self) -> Request | None:
+        """The trials that it needs from its task."""
+        return None
+
+    def check(self, protocol: "Protocol") -> None:
+        """Raise ValueError if this step does not suit the protocol's other settings."""
+        if request := self.request():
+            unit, factors = protocol.task(request.rule).unit(request)
+            if request.kind == "block" and request.trials % unit:
+                below = request.trials // unit * unit
+                nearest = " or ".join(str(n) for n in (below, below + unit) if 0 < n <= MAX_TRIALS)
+                raise ValueError(
+                    f"{request.trials} trials cannot be balanced over {factors}. "
+                    + (f"Use {nearest}." if nearest else "Use a rounder congruent_share.")
+                )
+
+    def cards(self) -> int:
+        """How many trials it shows, without warm-ups or repeated practice."""
+        return request.trials if (request := self.request()) else 0
+
+    def own_text(self) -> str:
+        """The lab's own words that it shows."""
+        return ""
+
+    def own_keys(self, protocol: "Protocol") -> tuple[str, ...]:
+        """The keys it is answered with, besides its task's."""
+        return ()
+
+
+def beside_protocol(name: str, info: ValidationInfo) -> Path:
+    """The file that a protocol refers to by `name`."""
+    return Path((info.context or {}).get("folder", ".")) / name
 
 
 class Instructions(Step):
+    """With no `task`, they are for that of the next step that has one."""
+
     kind: Literal["instructions"]
+    task: str = ""
 
 
 class _Prose(Step):
@@ -79,41 +132,40 @@ class Question(Step):
 class ColourCheck(Step):
     kind: Literal["colour_check"]
 
+    @property
+    def rule(self) -> str:
+        return "ink"
+
 
 class Practice(Step):
     kind: Literal["practice"]
-    task: Literal["keys", "ink", "word", "mixed"] = "ink"
+    task: str = Field(default="ink", min_length=1)
     trials: int = Field(default=12, ge=1, le=MAX_TRIALS)
     criterion: float = Field(default=0.85, ge=0, le=1)
     tries: int = Field(default=3, ge=1, le=20)
+    neutral: bool = True
 
-    def cards(self) -> int:
-        return self.trials
+    def request(self) -> Request:
+        return Request(self.kind, self.task, self.trials, self.neutral)
 
 
 class CardList(Step):
-    """A run of ink cards that are all congruent or all incongruent, as in Stroop's lists."""
+    """A run of trials that are all congruent or all incongruent, as in Stroop's lists."""
 
     is_part: ClassVar[bool] = True
     kind: Literal["list"]
+    task: str = Field(default="ink", min_length=1)
     congruency: Literal["congruent", "incongruent"]
     trials: int = Field(default=24, ge=1, le=MAX_TRIALS)
 
-    def check(self, protocol: "Protocol") -> None:
-        if protocol.background == "chain":
-            raise ValueError(
-                'a list uses every pairing of word and ink, which background = "chain" cannot. '
-                'Use background = "grey".'
-            )
-
-    def cards(self) -> int:
-        return self.trials
+    def request(self) -> Request:
+        return Request(self.kind, self.task, self.trials, congruency=self.congruency)
 
 
 class Block(Step):
     is_part: ClassVar[bool] = True
     kind: Literal["block"]
-    task: Literal["ink", "word", "mixed"] = "ink"
+    task: str = Field(default="ink", min_length=1)
     trials: int = Field(default=0, ge=1, le=MAX_TRIALS)
     neutral: bool = True
     congruent_share: float | None = Field(default=None, ge=0, le=1)
@@ -128,59 +180,6 @@ class Block(Step):
         shared_out = "congruent_share" in given or given.get("equal_frequency") is True
         return {"trials": 64 if mixed else 72, "neutral": not (mixed or shared_out)} | given
 
-    def shares(self) -> dict[Congruency, Fraction]:
-        """The share of the cards in each congruency that the block has."""
-        neutral = Fraction(1, 3) if self.neutral else Fraction(0)
-        if self.congruent_share is not None:
-            congruent = Fraction(self.congruent_share).limit_denominator(100)
-        else:
-            congruent = (1 - neutral) / (4 if self.equal_frequency else 2)
-        shares = zip(Congruency, (congruent, neutral, 1 - neutral - congruent), strict=True)
-        return {c: share for c, share in shares if self.neutral or c is not Congruency.NEUTRAL}
-
-    def unit(self, pairing: str) -> int:
-        """The fewest cards that can be balanced."""
-        shares, tasks = self.shares(), 2 if self.task == "mixed" else 1
-        if pairing == "pairs":
-            return 4 * (tasks * len(shares)) ** 2
-        items = {Congruency.INCONGRUENT: 12}
-        return tasks * lcm(*((s / items.get(c, 4)).denominator for c, s in shares.items()))
-
-    def check(self, protocol: "Protocol") -> None:
-        if self.task == "mixed" and self.neutral:
-            raise ValueError("neutral cards appear in pure blocks only. Remove neutral = true.")
-        self._check_shares(protocol.pairing)
-        unit = self.unit(protocol.pairing)
-        if self.trials % unit:
-            below = self.trials // unit * unit
-            nearest = " or ".join(str(n) for n in (below, below + unit) if 0 < n <= MAX_TRIALS)
-            factors = f"{len(self.shares())} conditions and 4 colours"
-            raise ValueError(
-                f"{self.trials} trials cannot be balanced over "
-                f"{'2 tasks, ' if self.task == 'mixed' else ''}{factors}. "
-                + (f"Use {nearest}." if nearest else "Use a rounder congruent_share.")
-            )
-
-    def _check_shares(self, pairing: str) -> None:
-        shares = self.shares()
-        congruent, incongruent = shares[Congruency.CONGRUENT], shares[Congruency.INCONGRUENT]
-        if pairing == "pairs" and (congruent != incongruent or self.equal_frequency):
-            raise ValueError(
-                "alternating pairs always have as many congruent as incongruent cards. For "
-                'congruent_share or equal_frequency, put pairing = "all" at the top of the file.'
-            )
-        if self.equal_frequency and incongruent != 3 * congruent:
-            raise ValueError(
-                "4 of the 16 pairings of word and ink are congruent, so all cannot be equally "
-                f"frequent with {float(congruent):.0%} congruent cards. Remove congruent_share "
-                "or equal_frequency."
-            )
-        if min(shares.values()) <= 0 or max(shares.values()) > MAX_SHARE:
-            span = "0.1 to 0.5" if self.neutral else "0.2 to 0.8"
-            raise ValueError(
-                f"congruent_share = {self.congruent_share} leaves too few cards of the other kind "
-                f'to keep runs short. Use {span}, or a step with kind = "list".'
-            )
-
-    def cards(self) -> int:
-        return self.trials
+    def request(self) -> Request:
+        shares = self.congruent_share, self.equal_frequency
+        return Request(self.kind, self.task, self.trials, self.neutral, None, *shares)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from statistics import median
 
 from ...stimuli.stroopd.cards import Card, Colour
-from ...stimuli.stroopd.scoring import score
+from ...stimuli.tasks.stroopd.task import card_trial
 from ..logformat.table import Row
-from ..logformat.trials import TRIALS, card_cells
+from ..logformat.trials import TRIALS, trial_row
 from ..running.frontend import Press
 from . import keys
 from .game_session import GameSession
@@ -53,26 +53,21 @@ class Trials:
         if card is None or rt_ms is None or showing.response:
             return
         showing.response = colour
-        verdict = score(card, colour, rt_ms)
         self._count += 1
-        row = card_cells(card, str(card.word), artwork(card)) | disturbances
-        row |= {
+        hand = {"hand": "patches", "hand_order": " ".join(keys.COLOURS.values())}
+        trial = card_trial(card, artwork(card), str(card.word), self._session.language, hand)
+        cells = disturbances | {
             "phase": "test" if sight == "new" else "warmup",
             "step": 1,
             "block": self._session.game,
             "block_type": "mixed",
             "trial": self._count,
             "response_key": press.key,
-            "response_colour": colour,
-            "rt_ms": rt_ms,
-            "correct": verdict.correct,
-            "outcome": verdict.outcome,
-            "hand": "patches",
-            "hand_order": " ".join(keys.COLOURS.values()),
             "onset_ms": self._session.clock(showing.onset_ms),
         }
+        row = trial_row(trial, colour, rt_ms, None, cells)
         self._session.log.write(TRIALS, row)
-        if sight == "new" and verdict.correct:
+        if sight == "new" and row["correct"]:
             self._times.append(rt_ms)
 
     def take_median_ms(self) -> int | None:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from .codebook import TABLES
 from .names import parse_name
 from .table import Table, file_stem
+from .trials import trials_table
 
 Record = Mapping[str, Any]
 
@@ -36,7 +37,7 @@ class Contents(NamedTuple):
 
 def tables_of(record: Record) -> list[Table]:
     """The tables that a session can have, each with the columns that it was written with."""
-    return list(TABLES)
+    return [trials_table(record), *TABLES[1:]]
 
 
 def check_logs(

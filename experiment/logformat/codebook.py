@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .games import SKIPBO, STROOPD
 from .planning import MOVES, PUZZLES
-from .table import FORMAT_VERSION, Column
+from .table import FORMAT_VERSION, Column, Table
 from .trials import TRIALS
 
 TABLES = (TRIALS, PUZZLES, MOVES, STROOPD, SKIPBO)
@@ -19,7 +19,7 @@ def _values(column: Column) -> str:
     )
 
 
-def codebook() -> str:
+def codebook(trials: Table = TRIALS) -> str:
     """Every column of every table, as Markdown."""
     lines = [
         "# Codebook",
@@ -27,14 +27,14 @@ def codebook() -> str:
         f"The columns of strooplab's logs, format version {FORMAT_VERSION}. An empty cell is a "
         "missing value.",
     ]
-    for table in TABLES:
+    for table in (trials, *TABLES[1:]):
         lines += ["", f"## `{table.suffix}`", "", table.description, ""]
         lines += ["| Column | Values | Meaning |", "|---|---|---|"]
         lines += [f"| `{c.name}` | {_values(c)} | {c.description} |" for c in table.columns]
     return "\n".join(lines) + "\n"
 
 
-def write_codebook(folder: Path) -> None:
+def write_codebook(folder: Path, trials: Table = TRIALS) -> None:
     """Put a codebook beside the logs, unless there is one, which may be the lab's own."""
     with suppress(OSError), (folder / "codebook.md").open("x", encoding="utf-8") as file:
-        file.write(codebook())
+        file.write(codebook(trials))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # In the order of preference of the analysis, which never pools them unasked.
 SOURCES = ("lab", "classroom", "demo", "game", "simulated")

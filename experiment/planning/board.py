@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...stimuli.skipbo.position import Position
 from ...stimuli.skipbo.rules import Cards, Move, Source, play
+from ..design.puzzle_steps import SkipBoKeys
 
 
 class Spot(NamedTuple):
@@ -59,3 +60,9 @@ class Board:
         showing[move.pile] = self.position.card(move)
         slots = tuple(slot for slot in self.hand_slots if Spot(Source.HAND, slot) != attempt.spot)
         return Board(position, slots, tuple(showing), self.depth)
+
+
+def spots_by_key(keys: SkipBoKeys) -> dict[str, Spot]:
+    rows = ((Source.HAND, keys.hand), (Source.DISCARD, keys.discards))
+    spots = {key: Spot(source, slot) for source, row in rows for slot, key in enumerate(row)}
+    return spots | {keys.stock: STOCK}

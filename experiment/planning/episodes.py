@@ -3,17 +3,17 @@
 from dataclasses import replace
 
 from ...stimuli.skipbo.puzzles import Puzzle, PuzzleKind
+from ..design.puzzle_steps import Episodes
+from ..logformat.markers import Marker
 from ..logformat.planning import PUZZLES
 from ..logformat.table import Row
 from ..running.frontend import Paused
-from ..running.markers import Marker
 from ..running.screens import Blank, Page
 from ..running.session import Session
-from ..running.trials import CardRun
+from ..running.trials import TrialLoop
 from .order import LOADS, loads_mixed
 from .play import Pace, PuzzleRun
 from .puzzles import progress
-from .steps import Episodes
 from .table import TableScreen
 from .tutorial import practice_puzzle
 
@@ -86,8 +86,8 @@ class _Episode:
             caption,
             session.language.text("episode.follow") if pointed else "",
         )
-        run = session.dealer(index).block(step.block())
-        self.cards = CardRun(session, run, phase, index, cells | {"puzzle": puzzle.id})
+        run = session.deal(step, index)
+        self.cards = TrialLoop(session, run, phase, index, cells | {"puzzle": puzzle.id})
 
     def run(self, yoked_ms: float, done: float) -> None:
         """Everything up to the board's return.
@@ -138,7 +138,7 @@ class _Episode:
 
     def _fingers(self) -> None:
         """Unlike `Session.page`, this lets `Paused` through: a plan does not last a pause."""
-        language, hand = self.session.language, self.session.hand.face_up()
+        language, hand = self.session.language, self.session.key_map(self.cards.run.task)
         page = Page(
             language.text("episode.fingers", keys=" ".join(hand.labels)),
             language.text("rule.ink"),

@@ -10,14 +10,14 @@ from ...stimuli.skipbo.position import Position
 from ...stimuli.skipbo.puzzles import Puzzle
 from ...stimuli.skipbo.rules import IllegalMove, Refusal, Source
 from ...stimuli.skipbo.solver import Distances, Grade, grade
+from ..design.puzzle_steps import CANCEL, GIVE_UP, SPARE_MOVES
+from ..logformat.markers import Marker
 from ..logformat.planning import MOVES, PUZZLES
 from ..logformat.table import Cell, Row
 from ..running.frontend import Paused, Press, Screen
-from ..running.markers import Marker
 from ..running.session import Session
-from .board import Board, Play, Spot
+from .board import Board, Play, Spot, spots_by_key
 from .result import result, time_used
-from .steps import CANCEL, GIVE_UP, SPARE_MOVES
 from .table import Controls, Spares, TableScreen
 
 RESULT_MS = 1200
@@ -64,7 +64,7 @@ class PuzzleRun:
             return
         self._number = session.next_number(PUZZLES, "puzzle_trial")
         self._keys = session.protocol.skipbo_keys
-        self._spots = self._keys.spots()
+        self._spots = spots_by_key(self._keys)
         self._controls = Controls.of(self._keys, session.key_label, session.language)
         self._distances = _distances(self.puzzle.position)
         self._board = Board.of(self.puzzle.position)

@@ -1,10 +1,10 @@
 """Running the step that has puzzles on their own."""
 
+from ..design.puzzle_steps import CANCEL, GIVE_UP, SPARE_MOVES, Puzzles
 from ..running.screens import Page
 from ..running.session import Session
 from .order import twins_apart
 from .play import Pace, PuzzleRun
-from .steps import CANCEL, GIVE_UP, SPARE_MOVES, Puzzles
 
 
 def terms(session: Session, limit_ms: float) -> str:

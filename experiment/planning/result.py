@@ -5,8 +5,8 @@ from typing import Any
 
 from ...stimuli.skipbo.puzzles import Puzzle
 from ...stimuli.skipbo.solver import Grade
+from ..design.puzzle_steps import SPARE_MOVES
 from ..logformat.table import Row
-from .steps import SPARE_MOVES
 
 Moves = Sequence[Mapping[str, Any]]
 

@@ -9,8 +9,8 @@ from ...stimuli.scene import INK, MUTED, Panel, Scene, Sprite, Text
 from ...stimuli.skipbo.art import ASPECT, INDEX_STRIP, CardFace
 from ...stimuli.skipbo.rules import HIGHEST, PILES, WILD, Cards, Source
 from ...stimuli.stroopd.art import KeyCap
-from .board import STOCK, Board, Play, Spot
-from .steps import CANCEL, GIVE_UP, SPARE_MOVES, SkipBoKeys
+from ..design.puzzle_steps import CANCEL, GIVE_UP, SPARE_MOVES, SkipBoKeys
+from .board import STOCK, Board, Play, Spot, spots_by_key
 
 # Greys only: beside a Stroop task, a colour on the table would prime an answer.
 _MAT = "#2d323d"
@@ -44,7 +44,7 @@ class Controls:
     @classmethod
     def of(cls, keys: SkipBoKeys, label: Callable[[str], str], language: Language) -> "Controls":
         return cls(
-            tuple((spot, Key(key, label(key))) for key, spot in keys.spots().items()),
+            tuple((spot, Key(key, label(key))) for key, spot in spots_by_key(keys).items()),
             tuple(Key(key, label(key)) for key in keys.piles),
             language.text("puzzle.reminder", cancel=label(CANCEL), give_up=label(GIVE_UP)),
         )

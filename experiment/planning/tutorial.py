@@ -9,12 +9,12 @@ from statistics import fmean
 from ...stimuli.skipbo.position import Position
 from ...stimuli.skipbo.puzzles import Puzzle, PuzzleKind, classify, make_puzzles
 from ...stimuli.skipbo.solver import min_moves
+from ..design.puzzle_steps import CANCEL, Tutorial
 from ..running.blocks import conclude_practice
 from ..running.screens import Page
 from ..running.session import Session
 from .play import Pace, PuzzleRun
 from .puzzles import terms
-from .steps import CANCEL, Tutorial
 
 # Each has one shortest solution, which uses the rule that its text explains.
 LESSONS = {

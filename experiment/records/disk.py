@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from ...stimuli.errors import StrooplabError
 from ..logformat.table import Row, Table, file_stem
+from ..logformat.trials import trials_table
 
 
 def lock_session(folder: Path, participant: str, session: int) -> FileLock:
@@ -86,6 +87,13 @@ def read_rows(path: Path, table: Table) -> list[Row]:
             "spreadsheet saved the file, restore the original from a backup."
         ) from None
     return rows
+
+
+def read_trials(folder: Path, record: Mapping[str, Any]) -> list[Row]:
+    """The trials of the session that has this session file."""
+    table = trials_table(record)
+    stem = file_stem(record["participant"], record["session"])
+    return read_rows(folder / (stem + table.suffix), table)
 
 
 def sync_folder(folder: Path) -> None:

@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...stimuli.errors import StrooplabError
-from ..design.counterbalance import Group, next_group, seeded
+from ..design.counterbalance import Group, groups_of, key_maps, next_group, seeded
+from ..design.dealing import rehearse
 from ..design.protocol import Protocol
-from ..running.questions import DECLINED
+from ..logformat.stopping import DECLINED
+from ..logformat.trials import columns_for
 from .checking import check_session
 from .log import SessionLog
 from .study import Study, checked_id
@@ -37,6 +39,34 @@ def stimulus_details(protocol: Protocol) -> dict[str, Any]:
     }
 
 
+def design_details(protocol: Protocol, group: Group, seed: int) -> dict[str, Any]:
+    """What a session file says of its design: all that the analysis needs to know of its tasks."""
+    tasks = protocol.all_tasks(group.key_map)
+    described = {
+        task.name: {
+            "title": task.title,
+            "method": task.method,
+            "responses": list(task.responses),
+            "key_map": dict(zip(task.keys, task.order, strict=True)),
+            "settings": task.model_dump(mode="json"),
+            "files": task.digest,
+        }
+        for task in tasks
+    }
+    return {
+        "protocol": protocol.settings(),
+        "protocol_hash": protocol.fingerprint(),
+        "seed": seed,
+        "group": group.number,
+        "key_maps": key_maps(protocol),
+        "key_map": described[tasks[0].name]["key_map"],
+        **stimulus_details(protocol),
+        "tasks": described,
+        "contrasts": {n: c.to_data() for task in tasks for n, c in task.contrasts.items()},
+        "columns": columns_for(tasks),
+    }
+
+
 def source_of(protocol: Protocol) -> str:
     return "demo" if protocol.demonstration else "lab"
 
@@ -56,30 +86,37 @@ def enrol(
     """Claim a new session, in the emptiest group. Someone who returns keeps their key map."""
     participant, source = checked_id(participant), source or source_of(protocol)
     seed = secrets.randbelow(2**31) if seed is None else seed
-    groups = {r["participant"]: Group(r["group"]) for r in peers(study, protocol, source, pilot)}
-    group = groups.get(participant)
-    if group is None:
-        own = [r for r in study.records if r["participant"] == participant and r.get("group")]
-        keep = Group(own[0]["group"]) if own else None
-        orders = 2 if protocol.counterbalance_order else 1
-        group = next_group(groups.values(), orders, seeded(seed, "group"), keep)
+    group = _group_for(protocol, study, participant, peers(study, protocol, source, pilot), seed)
+    rehearse(protocol, group, seed)
     return SessionLog.create(
         study,
         participant,
         session,
-        protocol=protocol.settings(),
-        protocol_hash=protocol.fingerprint(),
         source=source,
         pilot=pilot,
         durable=durable,
-        seed=seed,
-        group=group.number,
-        key_map=dict(zip(protocol.keys, map(str, group.colours), strict=True)),
+        **design_details(protocol, group, seed),
         steps=sum(step.repeat for step in protocol.step),
         steps_done=0,
-        **stimulus_details(protocol),
         **details,
     )
+
+
+def _group_for(
+    protocol: Protocol, study: Study, participant: str, others: list[dict[str, Any]], seed: int
+) -> Group:
+    groups, taken = groups_of(protocol), {r["participant"]: r["group"] for r in others}
+    if 0 < taken.get(participant, 0) <= len(groups):
+        return groups[int(taken[participant]) - 1]
+    # Logs of version 1 are all of Stroop'd, which has four key maps.
+    keep = (
+        (record["group"] - 1) % key_maps(protocol)
+        for record in study.records
+        if record["participant"] == participant
+        and record.get("group")
+        and record.get("key_maps", 4) % key_maps(protocol) == 0
+    )
+    return next_group(groups, taken.values(), seeded(seed, "group"), next(keep, None))
 
 
 def resume(
@@ -127,7 +164,11 @@ def changes(record: Mapping[str, Any], protocol: Protocol) -> list[str]:
     """How `protocol` differs from the one that a session ran."""
     found = []
     if record.get("protocol_hash") != protocol.fingerprint():
-        found = _differences(record["protocol"], protocol.settings(), "") or ["another version"]
+        found = _differences(record["protocol"], protocol.settings(), "")
+        for task in protocol.all_tasks():
+            if record.get("tasks", {}).get(task.name, {}).get("files") != task.digest:
+                found.append(f"the files in the folder {task.name} were others")
+        found = found or ["another version"]
     for key, now in stimulus_details(protocol).items():
         if not found and record.get(key) != now:
             found = _differences(record.get(key), now, key)

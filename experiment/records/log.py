@@ -16,9 +16,10 @@ from typing import Any, Self
 from filelock import FileLock
 
 from ...stimuli.errors import StrooplabError
+from ..logformat.stopping import Stopped
 from ..logformat.table import FORMAT_VERSION, SESSION_COLUMNS, Cell, Row, Table, file_stem
+from ..logformat.trials import trials_table
 from ..logformat.withdrawals import turned_up
-from ..running.frontend import Stopped
 from .disk import lock_session, read_rows, sync_folder, write_record
 from .study import SESSION_SUFFIX, SessionFile, Study, checked_id, read_record
 
@@ -61,6 +62,7 @@ class SessionLog:
         self._begun = False
         self._cells: Row = {column.name: record[column.name] for column in SESSION_COLUMNS}
         self._cells["protocol"] = record["protocol"]["name"]
+        self.trials = trials_table(record)
 
     @classmethod
     def create(
@@ -124,7 +126,7 @@ class SessionLog:
             record = read_record(path)
             if study.is_withdrawn(record):
                 raise StrooplabError(turned_up(path, participant))
-            if record.get("format_version") != FORMAT_VERSION:
+            if record.get("format_version") not in range(1, FORMAT_VERSION + 1):
                 raise StrooplabError(f"{path}: written by a newer strooplab. Update this one.")
         except StrooplabError:
             lock.release()
@@ -149,7 +151,11 @@ class SessionLog:
 
     def write(self, table: Table, row: Mapping[str, Cell]) -> None:
         """Hand a row to the system, where it survives a kill. `sync` carries it to the disk."""
-        data = _line(table.format({**self._cells, **row}))
+        cells = {**self._cells, **row}
+        if self.record["format_version"] == 1 and table is self.trials:
+            # A session keeps the format that it began in.
+            cells = {name: cells.get(name) for name in table.names}
+        data = _line(table.format(cells))
         try:
             file = self._files.get(table.name) or self._open(table)
             size = file.tell()

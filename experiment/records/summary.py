@@ -8,7 +8,7 @@ from typing import Any
 
 from ..logformat.planning import PUZZLES
 from ..logformat.table import Row, file_stem
-from ..logformat.trials import TRIALS
+from ..logformat.trials import trials_table
 from .disk import read_rows
 
 _FAULTS = {
@@ -37,7 +37,7 @@ def summarise(folder: Path, record: Mapping[str, Any]) -> Summary:
     stem = file_stem(record["participant"], record["session"])
     cards, puzzles = (
         [row for row in read_rows(folder / (stem + table.suffix), table) if row["phase"] == "test"]
-        for table in (TRIALS, PUZZLES)
+        for table in (trials_table(record), PUZZLES)
     )
     times = [row["rt_ms"] for row in cards if row["correct"] and isinstance(row["rt_ms"], float)]
     return Summary(

@@ -1,35 +1,26 @@
-"""Running the steps that show Stroop'd cards."""
+"""Running the steps that teach a task and show its trials."""
 
 from statistics import fmean
 
-from ..design.sequences import Run
 from ..design.steps import Block, CardList, Instructions, Practice
 from .frontend import Stopped
 from .instructions import introduction, opening, part_opening
 from .questions import choose
 from .screens import Page
 from .session import Session
-from .trials import CardRun
+from .trials import TrialLoop
 
 
 def run_instructions(session: Session, step: Instructions) -> None:
-    for page in introduction(session):
+    for page in introduction(session, session.task(step.task)):
         session.page(page)
 
 
-def run_block(session: Session, step: Block) -> None:
-    _run_part(session, session.dealer().block(step))
-
-
-def run_list(session: Session, step: CardList) -> None:
-    _run_part(session, session.dealer().card_list(step))
-
-
-def _run_part(session: Session, run: Run) -> None:
-    cards = CardRun(session, run)
-    if not cards.finished:
-        session.page(part_opening(session, run.task), meanwhile=cards.screens())
-        cards.play()
+def run_block(session: Session, step: Block | CardList) -> None:
+    loop = TrialLoop(session, session.deal(step))
+    if not loop.finished:
+        session.page(part_opening(session, step.task), meanwhile=loop.screens())
+        loop.play()
 
 
 def run_practice(session: Session, step: Practice) -> None:
@@ -37,10 +28,10 @@ def run_practice(session: Session, step: Practice) -> None:
     accuracies: list[float] = []
     title = text("practice.title")
     for attempt in range(step.tries):
-        cards = CardRun(session, session.dealer(attempt).practice(step), "practice", attempt)
-        if not cards.finished:
-            session.page(opening(session, step.task, title), meanwhile=cards.screens())
-        verdicts = cards.play()
+        loop = TrialLoop(session, session.deal(step, attempt), "practice", attempt)
+        if not loop.finished:
+            session.page(opening(session, step.task, title), meanwhile=loop.screens())
+        verdicts = loop.play()
         accuracies.append(fmean(verdicts))
         if accuracies[-1] >= step.criterion:
             break

@@ -10,7 +10,7 @@ from ...stimuli.stroopd.art import PLATE, KeyCap
 from ...stimuli.stroopd.cards import Colour
 from ..design.steps import ColourCheck
 from .frontend import Paused
-from .screens import Blank, Hand, Page
+from .screens import Blank, KeyMap, Page
 from .session import Session
 
 _X = (-0.46, -0.17, 0.17, 0.46)
@@ -23,11 +23,11 @@ class OddOneOut:
     common: Colour
     odd: Colour
     place: int
-    hand: Hand
+    key_map: KeyMap
 
     def scene(self, language: Language) -> Scene:
         sprites = [Sprite(Text(language.text("colour_check.question"), language.font), 0, 0.25)]
-        for place, (x, label) in enumerate(zip(_X, self.hand.labels, strict=True)):
+        for place, (x, label) in enumerate(zip(_X, self.key_map.labels, strict=True)):
             ink = language.palette[self.odd if place == self.place else self.common]
             sprites += [
                 Sprite(Panel(0.26, 0.11, PLATE, 0.02), x, 0.05),
@@ -39,7 +39,8 @@ class OddOneOut:
 
 def run_colour_check(session: Session, step: ColourCheck) -> None:
     """Each pair of colours comes four times. One slip is allowed a pair; guessing gives three."""
-    text, rng, hand = session.language.text, session.rng("colour check"), session.hand
+    text, rng = session.language.text, session.rng("colour check")
+    hand = session.key_map(session.task(step.rule))
     caps = (KeyCap(label, session.language.bold_font, 0.08) for label in hand.labels)
     keys = tuple(map(Sprite, caps, _X))
     session.page(
@@ -67,7 +68,7 @@ def _ask(session: Session, item: OddOneOut) -> str | None:
     while True:
         try:
             onset = frontend.show(item, frontend.show(Blank()) + session.protocol.timing.blank_ms)
-            press = frontend.next_press(item.hand.keys, onset)
+            press = frontend.next_press(item.key_map.keys, onset)
         except Paused:
             session.pause()
         else:

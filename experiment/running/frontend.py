@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from ...stimuli.language import Language
 from ...stimuli.scene import Scene
+from ..logformat.stopping import Stopped as Stopped
 
 
 class Screen(Hashable, Protocol):
@@ -35,14 +36,6 @@ class Disturbances:
 
 class Paused(Exception):
     """Escape was pressed. `Session.pause` asks whether to carry on."""
-
-
-class Stopped(Exception):
-    """The session ends here, unfinished. `reason` goes into the session file."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
 
 
 class FrontEnd(Protocol):

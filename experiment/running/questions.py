@@ -9,12 +9,12 @@ from ...stimuli.lettering import wrap_lines
 from ...stimuli.scene import Panel, Sprite, Text
 from ...stimuli.stroopd.art import KeyCap
 from ..design.steps import Consent, Question, TextStep
+from ..logformat.stopping import DECLINED
 from ..records.log import timestamp
 from .frontend import Paused, Stopped
 from .screens import TEXT_SIZE, TEXT_WIDTH, Page
 from .session import Session
 
-DECLINED = "consent declined"
 LINES_PER_PAGE = 17
 _SKIP = "tab"
 _ENTER = ("return", "num_enter")

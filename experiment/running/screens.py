@@ -1,111 +1,108 @@
-"""The screens of a Stroop'd session, as values."""
+"""The screens of a session, as values."""
 
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from ...stimuli.language import Language
-from ...stimuli.scene import INK, MUTED, PANEL, Panel, Scene, Sprite, Text
-from ...stimuli.stroopd.art import CardBack, CardFace, HandCard, KeyCap
-from ...stimuli.stroopd.cards import Colour
-from ..design.sequences import Trial
+from ...stimuli.scene import INK, MUTED, PANEL, Art, Panel, Scene, Sprite, Text, fitted
+from ...stimuli.stroopd.art import KeyCap
+from ...stimuli.tasks.task import Task
+from ...stimuli.tasks.trial import Trial
 
-CARD_Y = 0.1
-CARD_HEIGHT = 0.6
+FIXATION_Y = 0.1
 TEXT_WIDTH = 1.2
 TEXT_SIZE = 0.032
-HAND_X = (-0.3, -0.13, 0.13, 0.3)
 
 
 @dataclass(frozen=True)
-class Hand:
-    """The four response cards. `style` is a protocol's `hand` setting, or `both` to teach it."""
+class KeyMap:
+    """A participant's keys from left to right, each with its label, response and picture."""
 
     keys: tuple[str, ...]
     labels: tuple[str, ...]
-    colours: tuple[Colour, ...]
-    style: str
+    responses: tuple[str, ...]
+    pictures: tuple[Art | None, ...]
 
-    def colour(self, key: str) -> Colour:
-        return self.colours[self.keys.index(key)]
+    @classmethod
+    def of(cls, task: Task, label: Callable[[str], str], teaching: bool) -> Self:
+        pictures = tuple(task.response_art(response, teaching) for response in task.order)
+        return cls(tuple(task.keys), tuple(map(label, task.keys)), task.order, pictures)
 
-    def key(self, colour: Colour) -> str:
-        return self.keys[self.colours.index(colour)]
+    def response(self, key: str) -> str:
+        return self.responses[self.keys.index(key)]
 
-    def label(self, colour: Colour) -> str:
-        return self.labels[self.colours.index(colour)]
+    def key(self, response: str) -> str:
+        return self.keys[self.responses.index(response)]
 
-    def face_up(self) -> "Hand":
-        return replace(self, style="both") if self.style == "memorised" else self
+    def label(self, response: str) -> str:
+        return self.labels[self.responses.index(response)]
 
-    def card(self, colour: Colour, language: Language, height: float = 0.16) -> CardBack | HandCard:
-        if self.style == "memorised":
-            return CardBack(height)
-        return HandCard(colour, language, self.style != "labels", self.style != "patches", height)
+    def x(self, response: str) -> float:
+        """An even number of keys has a gap between the two hands."""
+        count = len(self.keys)
+        place = self.responses.index(response) - (count - 1) / 2
+        gap = 0 if count % 2 else 0.045 if place > 0 else -0.045
+        return place * (0.17 if count < 6 else 0.15) + gap
+
+    def sprites_of(self, response: str, language: Language, x: float, y: float) -> list[Sprite]:
+        picture = self.pictures[self.responses.index(response)]
+        cap = KeyCap(self.label(response), language.bold_font, 0.044)
+        return [Sprite(picture, x, y), Sprite(cap, x, y - 0.112)] if picture else []
 
     def sprites(self, language: Language, y: float = -0.335) -> tuple[Sprite, ...]:
-        return tuple(
-            sprite
-            for x, colour, label in zip(HAND_X, self.colours, self.labels, strict=True)
-            for sprite in (
-                Sprite(self.card(colour, language), x, y),
-                Sprite(KeyCap(label, language.bold_font, 0.044), x, y - 0.112),
-            )
-        )
-
-
-def card_face(trial: Trial, language: Language, height: float = CARD_HEIGHT) -> CardFace:
-    return CardFace(trial.card, language, height, trial.artwork, trial.word)
+        return tuple(s for r in self.responses for s in self.sprites_of(r, language, self.x(r), y))
 
 
 @dataclass(frozen=True)
 class Blank:
-    """The empty table. The hand stays, so that a card's onset changes nothing but the card."""
+    """The empty table. The keys stay, so that a trial's onset changes nothing but its stimulus."""
 
-    hand: Hand | None = None
+    key_map: KeyMap | None = None
     fixation: bool = False
 
     def scene(self, language: Language) -> Scene:
-        sprites = self.hand.sprites(language) if self.hand else ()
+        sprites = self.key_map.sprites(language) if self.key_map else ()
         if self.fixation:
             bars = (Panel(0.05, 0.006, INK, 0), Panel(0.006, 0.05, INK, 0))
-            sprites += tuple(Sprite(bar, 0, CARD_Y) for bar in bars)
+            sprites += tuple(Sprite(bar, 0, FIXATION_Y) for bar in bars)
         return Scene(sprites, width=1)
 
 
 @dataclass(frozen=True)
-class CardScreen:
-    """The top card. `mixed` and `load` are not drawn: they are what the participant knows."""
+class TrialScreen:
+    """A trial's picture from `at_ms` on. `task` and `facts` are for a simulated participant."""
 
-    trial: Trial
-    hand: Hand
-    mixed: bool = False
-    load: str | None = None
+    trial: Trial = field(hash=False)
+    key_map: KeyMap
+    task: Task = field(compare=False, repr=False)
+    facts: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    at_ms: float = 0
 
     def scene(self, language: Language) -> Scene:
-        card = Sprite(card_face(self.trial, language), 0, CARD_Y)
-        return Scene((*self.hand.sprites(language), card), width=1, shows_card=True)
+        shown = [replace(s, y=s.y + FIXATION_Y) for s in self.trial.picture(self.at_ms)]
+        sprites = (*self.key_map.sprites(language), *shown)
+        return Scene(sprites, width=1, shows_card=self.at_ms >= 0 and bool(shown))
 
 
 @dataclass(frozen=True)
 class Feedback:
-    """The verdict on a practice card. After an error, the card to play is outlined in the hand."""
+    """The verdict on a trial. After an error, the right key is outlined."""
 
-    hand: Hand
+    key_map: KeyMap
     verdict: str
     advice: str = ""
-    answer: Colour | None = None
+    answer: str | None = None
 
     def scene(self, language: Language) -> Scene:
         sprites = [
-            *self.hand.sprites(language),
-            Sprite(Text(self.verdict, language.bold_font, 0.06), 0, CARD_Y),
+            *self.key_map.sprites(language),
+            Sprite(Text(self.verdict, language.bold_font, 0.06), 0, FIXATION_Y),
+            Sprite(Text(self.advice, language.font, 0.036, width=0.95), 0, 0.03, "top"),
         ]
         if self.answer:
-            x = HAND_X[self.hand.colours.index(self.answer)]
-            sprites += [
-                Sprite(Text(self.advice, language.font, 0.036, width=0.95), 0, 0.03, "top"),
-                Sprite(Panel(0.15, 0.25, None, 0.02, INK, 0.005), x, -0.36),
-            ]
+            outline = Panel(0.15, 0.25, None, 0.02, INK, 0.005)
+            sprites.append(Sprite(outline, self.key_map.x(self.answer), -0.36))
         return Scene(tuple(sprites), width=1)
 
 
@@ -130,10 +127,10 @@ class Page:
         if self.prose:
             body = replace(body, align="start")
         sprites = [
-            Sprite(_fitted(Text(self.title, language.bold_font, 0.052), TEXT_WIDTH), 0, top),
+            Sprite(fitted(Text(self.title, language.bold_font, 0.052), TEXT_WIDTH), 0, top),
             Sprite(body, 0, top - 0.06, "top"),
             *self.pictures,
-            Sprite(_fitted(Text(self.prompt, language.font, 0.028, MUTED), TEXT_WIDTH), 0, -0.455),
+            Sprite(fitted(Text(self.prompt, language.font, 0.028, MUTED), TEXT_WIDTH), 0, -0.455),
         ]
         if self.progress is not None:
             done = max(0.008, 0.8 * self.progress)
@@ -142,10 +139,3 @@ class Page:
                 Sprite(Panel(done, 0.008, MUTED, 0.004), -0.4, 0.48, "left"),
             ]
         return Scene(tuple(sprites))
-
-
-@lru_cache(maxsize=256)
-def _fitted(line: Text, width: float) -> Text:
-    """`line`, made smaller if it is wider than `width`."""
-    wide = line.draw(1000).width / 1000
-    return line if wide <= width else replace(line, size=line.size * width / wide)

@@ -6,15 +6,18 @@ from datetime import datetime
 from random import Random
 
 from ...stimuli.language import Language
-from ..design.counterbalance import Group, seeded
+from ...stimuli.tasks.task import Task
+from ..design.counterbalance import groups_of, seeded
+from ..design.dealing import Run, deal, trial_stream
 from ..design.keys import key_label
 from ..design.protocol import Protocol
-from ..design.sequences import Dealer
+from ..design.steps import Step
+from ..logformat.markers import Marker
 from ..logformat.table import Row, Table
 from ..records.log import SessionLog, timestamp
 from .frontend import FrontEnd, Paused, Screen, Stopped
-from .markers import Marker, Markers
-from .screens import Hand, Page
+from .markers import Markers
+from .screens import KeyMap, Page
 
 
 def confirm_stop(frontend: FrontEnd, language: Language) -> None:
@@ -42,12 +45,9 @@ class Session:
 
     def __post_init__(self) -> None:
         self.language = self.protocol.load_language()
-        self.group = Group(self.log.record["group"])
+        self.group = groups_of(self.protocol)[self.log.record["group"] - 1]
         self._printed = {**self.frontend.describe().get("key_labels", {})}
         self._printed |= self.protocol.key_labels
-        keys = tuple(self.protocol.keys)
-        labels = tuple(map(self.key_label, keys))
-        self.hand = Hand(keys, labels, self.group.colours, self.protocol.hand)
         # Whether a pause or a restart lies between the last row and the next. Its writer clears it.
         self.after_gap = self.log.resumed
         self._numbers: dict[tuple[str, str], int] = {}
@@ -61,9 +61,16 @@ class Session:
         """Chance for one use in this step, the same again when the session is resumed."""
         return seeded(self.log.record["seed"], self.step, *labels)
 
-    def dealer(self, *labels: object) -> Dealer:
-        pairs = self.group.pairs if self.protocol.pairing == "pairs" else None
-        return Dealer(pairs, self.protocol.background == "chain", self.rng("cards", *labels))
+    def deal(self, step: Step, *attempt: int) -> Run:
+        stream = trial_stream(self.log.record["seed"], self.step, *attempt)
+        return deal(self.protocol, step, self.group, stream)
+
+    def task(self, rule: str) -> Task:
+        return self.protocol.task(rule, self.group.key_map)
+
+    def key_map(self, task: Task, teaching: bool = True) -> KeyMap:
+        """With `teaching`, each key shows what it stands for."""
+        return KeyMap.of(task, self.key_label, teaching)
 
     def key_label(self, key: str) -> str:
         return key_label(key, self.language, self._printed)

@@ -4,82 +4,73 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from random import Random
 
-from ...stimuli.stroopd.cards import Card, Colour, Congruency, Kind, required_colour
-from ..planning.planner import SimulatedPlanner
+from ...stimuli.scoring import Outcome
+from ...stimuli.tasks.task import Task
+from ..design.counterbalance import seeded
 from ..planning.table import TableScreen
 from ..running.colourcheck import OddOneOut
 from ..running.frontend import Press, Screen
-from ..running.screens import CardScreen, Page
-from .effects import SPREADS
+from ..running.screens import Blank, Feedback, Page, TrialScreen
+from .planner import SimulatedPlanner
 
-_SIGN = {Congruency.CONGRUENT: -1, Congruency.NEUTRAL: 0, Congruency.INCONGRUENT: 1}
 _LAPSES = 0.004
 _ERRORS_PER_MS = 0.0004  # What slows a response also makes it likelier to be wrong.
 
 
 class SimulatedParticipant:
-    """`effects` are the population's means, from which this person's own are drawn."""
+    """`effects` are the population's means, from which this person's own are drawn.
+
+    An effect that is not among them has its task's default.
+    """
 
     def __init__(self, effects: Mapping[str, float], rng: Random, reading_ms: float = 2000) -> None:
         self._rng = rng
         self._reading_ms = reading_ms
-        self._effects = {name: rng.gauss(effects[name], sd) for name, sd in SPREADS.items()}
+        self._means = effects
+        self._effects: dict[str, float] = {}
+        self._seed = rng.getrandbits(64)
         self._mu = max(380, rng.gauss(500, 55))
         self._sigma = 45 * rng.lognormvariate(0, 0.2)
         self._tau = 130 * rng.lognormvariate(0, 0.3)
         self._errors = 0.025 * rng.lognormvariate(0, 0.4)
-        self._previous: Card | None = None
 
-    @property
-    def stroop_ms(self) -> float:
-        return self._effects["interference"] + self._effects["facilitation"]
+    def effect(self, task: Task, name: str) -> float:
+        """This person's own effect. It is seeded by its name, so a new one shifts no other."""
+        if name not in self._effects:
+            mean, sd = task.simulated_ms(name)
+            self._effects[name] = seeded(self._seed, name).gauss(self._means.get(name, mean), sd)
+        return self._effects[name]
 
     @cached_property
     def _planner(self) -> SimulatedPlanner:
         return SimulatedPlanner(self._rng)
 
     def react(self, screen: Screen) -> Sequence[Press]:
-        if isinstance(screen, CardScreen):
-            return self._play(screen)
-        if isinstance(screen, Page):
-            self._previous = None
-            return [Press(key, self._reading_ms) for key in screen.keys[:1]]
-        if isinstance(screen, TableScreen):
-            return self._planner.react(screen)
-        if isinstance(screen, OddOneOut):
-            return [Press(screen.hand.keys[screen.place], self._mu)]
-        return []
+        match screen:
+            case TrialScreen(at_ms=0):
+                return self._respond(screen)
+            case TrialScreen() | Blank() | Feedback():
+                return []
+            case Page():
+                return [Press(key, self._reading_ms) for key in screen.keys[:1]]
+            case TableScreen():
+                return self._planner.react(screen)
+            case OddOneOut():
+                return [Press(screen.key_map.keys[screen.place], self._mu)]
+        raise TypeError(f"The simulated participant does not know {type(screen).__name__}.")
 
-    def _play(self, screen: CardScreen) -> list[Press]:
-        card, rng = screen.trial.card, self._rng
-        cost = self._cost(screen)
-        self._previous = card
+    def _respond(self, screen: TrialScreen) -> list[Press]:
+        trial, task, rng = screen.trial, screen.task, self._rng
+        cost = sum(
+            part * self.effect(task, name) for name, part in task.costs(screen.facts).items()
+        )
         if rng.random() < _LAPSES:
             return []
-        colour = required_colour(card)
+        response = trial.answer
         if rng.random() < self._errors + _ERRORS_PER_MS * cost:
-            wrong = [other for other in Colour if other != colour]
-            lured = card.distractor in wrong and rng.random() < 0.6
-            colour = card.distractor if lured and card.distractor else rng.choice(wrong)
+            wrong = [other for other in trial.responses if other != response]
+            lures = [other for other in wrong if trial.lures.get(other) == Outcome.DISTRACTOR]
+            choices = lures if lures and rng.random() < 0.6 else wrong
+            response = rng.choice(choices) if choices else None
         rt_ms = rng.gauss(self._mu + cost, self._sigma) + rng.expovariate(1 / self._tau)
-        return [Press(screen.hand.key(colour), max(100, rt_ms))]
-
-    def _cost(self, screen: CardScreen) -> float:
-        """The sum of this person's effects on this card. Each leaves the others' means alone."""
-        card, effects, previous = screen.trial.card, self._effects, self._previous
-        sign = _SIGN[card.congruency]
-        if card.kind is Kind.SPEECH:
-            cost = effects["reverse_stroop"] * sign / 2
-        else:
-            cost = sign * effects["interference" if sign > 0 else "facilitation"]
-            if previous:
-                cost -= effects["sequence"] * sign * _SIGN[previous.congruency] / 4
-            if screen.load:
-                cost += (
-                    effects["load_interaction"] * sign * (1 if screen.load == "plan" else -1) / 4
-                )
-        if screen.mixed:
-            cost += effects["mixing_cost"]
-            if previous and previous.kind is not card.kind:
-                cost += effects["switch_cost"]
-        return cost
+        return [Press(screen.key_map.key(response), max(100, rt_ms))] if response else []

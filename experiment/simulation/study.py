@@ -9,9 +9,9 @@ from ...stimuli.errors import StrooplabError
 from ..design.counterbalance import seeded
 from ..design.protocol import Protocol
 from ..logformat.codebook import write_codebook
+from ..procedure import run_protocol
 from ..records.enrolment import enrol
 from ..records.study import Study
-from ..running.procedure import run_protocol
 from .effects import planted_effects
 from .frontend import SimulatedFrontEnd
 from .participant import SimulatedParticipant
@@ -29,8 +29,12 @@ def simulate(
 
     `effects` plants effects in ms, by their names in the results. `progress` is called after
     each participant. Ids go on from those in the folder, and nothing there is overwritten.
+
+    >>> from strooplab.experiment import load_protocol
+    >>> simulate(load_protocol("demo"), 2, "trial", seed=1, effects={"stroop": 60})
+    ['sim001', 'sim002']
     """
-    planted = planted_effects(effects or {})
+    planted = planted_effects(protocol, effects or {})
     seed = secrets.randbelow(2**31) if seed is None else seed
     study = Study(Path(out))
     _refuse_other_effects(study, protocol, planted)
@@ -49,9 +53,9 @@ def simulate(
             simulation={"seed": seed, "effects_ms": planted},
         ) as log:
             run_protocol(protocol, log, SimulatedFrontEnd(person))
+            write_codebook(study.folder, log.trials)
         if progress:
             progress()
-    write_codebook(study.folder)
     return ids
 
 

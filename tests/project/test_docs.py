@@ -1,18 +1,23 @@
 import doctest
 import re
 from importlib import import_module
+from random import Random
 
 import pytest
 from typer.main import get_command
 
 from strooplab.cli.main import app
+from strooplab.experiment import load_protocol
+from strooplab.experiment.design.counterbalance import groups_of
+from strooplab.experiment.design.dealing import deal
 from strooplab.experiment.logformat.codebook import codebook
-from strooplab.experiment.running.markers import Marker
+from strooplab.experiment.logformat.markers import Marker
+from strooplab.stimuli.tasks.folders import built_in_tasks
 from support.paths import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PUBLIC = ["stimuli", "stimuli.stroopd", "stimuli.skipbo", "experiment", "analysis"]
-PUBLIC += ["analysis.statistics", "analysis.read", "analysis.export"]
+PUBLIC += ["analysis.statistics", "analysis.read", "analysis.export", "stimuli.tasks"]
 
 
 def text_of(name):
@@ -53,9 +58,16 @@ def test_every_command_and_option_shown_exists():
         assert set(re.findall(r"--[a-z-]+", line)) <= options | {"--help"}, line
 
 
+def trial_markers():
+    for protocol in map(load_protocol, built_in_tasks()):
+        for step in (step for step in protocol.step if step.kind == "block"):
+            run = deal(protocol, step, groups_of(protocol)[0], Random(0))
+            yield from (trial.marker for trial in run.trials)
+
+
 def test_every_marker_code_is_documented():
     table = " ".join(re.findall(r"(?m)^\| ([\d, ]+) \|", text_of("docs/markers.md")))
-    assert sorted(map(int, re.findall(r"\d+", table))) == sorted(Marker)
+    assert sorted(map(int, re.findall(r"\d+", table))) == sorted({*Marker, *trial_markers()})
 
 
 def test_the_public_names_are_the_documented_ones():

@@ -36,6 +36,31 @@ def test_data_flows_one_way(folder):
     assert [(path, name) for path, name in ours if not f"{name}.".startswith(allowed)] == []
 
 
+EXPERIMENT_LAYERS = (
+    ("logformat",),
+    ("design",),
+    ("records",),
+    ("running",),
+    ("planning",),
+    ("procedure",),
+    ("window", "simulation"),
+    ("demo", "games"),
+    ("classroom",),
+    ("__init__",),
+)
+
+
+def test_each_part_of_the_experiment_imports_only_earlier_ones():
+    rank = {name: rank for rank, layer in enumerate(EXPERIMENT_LAYERS) for name in layer}
+    pairs = {
+        (path.relative_to(ROOT / "experiment").parts[0].removesuffix(".py"), name.split(".")[2])
+        for path, name in imports("experiment")
+        if name.startswith("strooplab.experiment.")
+    }
+    assert ("running", "design") in pairs
+    assert [(a, b) for a, b in pairs if a != b and rank[a] <= rank[b]] == []
+
+
 def test_only_the_window_imports_psychopy():
     users = {
         path.parent

@@ -109,7 +109,12 @@ class Pupil:
 def dealt(lesson, number, played):
     """The cards that this student will see, in order."""
     parts = lesson.deal(number, ROUNDS[played]).parts
-    return [trial.card for part in parts for trial, _ in part.cards()]
+    return [card_of(trial) for part in parts for trial, _ in part.cards()]
+
+
+def card_of(trial):
+    """The Stroop'd card that a trial shows."""
+    return trial.shows[0].art.card
 
 
 def right_colour(card):

@@ -7,12 +7,11 @@ from strooplab.experiment.design.protocol import load_protocol
 from strooplab.experiment.logformat.planning import MOVES, PUZZLES
 from strooplab.experiment.logformat.trials import TRIALS
 from strooplab.experiment.planning.table import TableScreen
+from strooplab.experiment.procedure import run_protocol
 from strooplab.experiment.records.disk import read_rows
 from strooplab.experiment.records.enrolment import enrol
 from strooplab.experiment.records.study import Study
 from strooplab.experiment.running.frontend import Press
-from strooplab.experiment.running.procedure import run_protocol
-from strooplab.experiment.simulation.effects import planted_effects
 from strooplab.experiment.simulation.frontend import SimulatedFrontEnd
 from strooplab.experiment.simulation.participant import SimulatedParticipant
 from strooplab.stimuli.skipbo import solve
@@ -42,7 +41,7 @@ class Faultless:
     def __init__(self, plan_ms=(4000,)):
         self.seen = []
         self._plan_ms = list(plan_ms)
-        self._rest = SimulatedParticipant(planted_effects({}), Random(0), reading_ms=150)
+        self._rest = SimulatedParticipant({}, Random(0), reading_ms=150)
 
     def react(self, screen):
         self.seen.append(screen)

@@ -5,10 +5,9 @@ import json
 from random import Random
 
 from strooplab.experiment.design.protocol import load_protocol
+from strooplab.experiment.procedure import run_protocol
 from strooplab.experiment.records.enrolment import enrol, resume
 from strooplab.experiment.records.study import Study
-from strooplab.experiment.running.procedure import run_protocol
-from strooplab.experiment.simulation.effects import planted_effects
 from strooplab.experiment.simulation.frontend import SimulatedFrontEnd
 from strooplab.experiment.simulation.participant import SimulatedParticipant
 
@@ -34,7 +33,7 @@ def protocol_of(folder, text):
 
 
 def person(seed=0):
-    return SimulatedParticipant(planted_effects({}), Random(seed))
+    return SimulatedParticipant({}, Random(seed))
 
 
 def sit(protocol, folder, participant="007", player=None, again=False, **options):

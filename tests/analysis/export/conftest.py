@@ -11,12 +11,11 @@ from types import SimpleNamespace
 import pytest
 
 from strooplab.experiment.design.protocol import load_protocol
+from strooplab.experiment.procedure import run_protocol
 from strooplab.experiment.records.enrolment import enrol
 from strooplab.experiment.records.study import Study
 from strooplab.experiment.running.frontend import Press, Stopped
-from strooplab.experiment.running.procedure import run_protocol
-from strooplab.experiment.running.screens import CardScreen, Page
-from strooplab.experiment.simulation.effects import planted_effects
+from strooplab.experiment.running.screens import Page, TrialScreen
 from strooplab.experiment.simulation.frontend import SimulatedFrontEnd
 from strooplab.experiment.simulation.participant import SimulatedParticipant
 from support.commands import run_strooplab
@@ -41,7 +40,7 @@ class Volunteer(SimulatedParticipant):
     """Misses the third card. `choice` is the key for every question."""
 
     def __init__(self, seed, age=30, choice="1", agrees=True, leaves_at=None):
-        super().__init__(planted_effects({}), Random(seed))
+        super().__init__({}, Random(seed))
         self.cards, self.leaves_at = 0, leaves_at
         self.typed = {"Age?": [*str(age), "return"] if age else ["tab"]}
         self.typed |= {text: [choice] for text in ("Hand?", "Which?", "Mood?")}
@@ -50,7 +49,7 @@ class Volunteer(SimulatedParticipant):
     def react(self, screen):
         if isinstance(screen, Page) and screen.text in self.typed:
             return [Press(self.typed[screen.text].pop(0), 300)]
-        self.cards += isinstance(screen, CardScreen)
+        self.cards += isinstance(screen, TrialScreen)
         if self.cards == self.leaves_at:
             raise Stopped("stopped by the experimenter")
         return [] if self.cards == 3 else super().react(screen)

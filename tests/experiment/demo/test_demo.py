@@ -18,12 +18,12 @@ from strooplab.experiment.demo.screens import CELL_COLOURS, ResultPage, result_p
 from strooplab.experiment.demo.volunteers import Demo
 from strooplab.experiment.records.study import Study
 from strooplab.experiment.running.frontend import Press
-from strooplab.experiment.running.screens import CardScreen, Page
+from strooplab.experiment.running.screens import Page, TrialScreen
 from strooplab.experiment.simulation.frontend import SimulatedFrontEnd
 from strooplab.stimuli.language import built_in_languages, load_language
 from strooplab.stimuli.scene import Text
 from strooplab.stimuli.stroopd.art import PAPER
-from support.classroom import right_colour, until
+from support.classroom import card_of, right_colour, until
 
 
 @pytest.mark.parametrize(
@@ -54,10 +54,10 @@ class Volunteers:
             self.results.append(screen)
             self.effect_ms += 50 * (self.choices[0] == "return")
             return [Press(self.choices.pop(0), 1000)]
-        if isinstance(screen, CardScreen):
-            card, self.cards = screen.trial.card, self.cards + 1
+        if isinstance(screen, TrialScreen):
+            card, self.cards = card_of(screen.trial), self.cards + 1
             rt_ms = 500 + self.cards % 2 * 20 + self.effect_ms * (card.word != card.ink)
-            return [Press(screen.hand.key(right_colour(card)), rt_ms)]
+            return [Press(screen.key_map.key(right_colour(card)), rt_ms)]
         return [Press("space", 1000)] if isinstance(screen, Page) else []
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from strooplab.experiment.design.protocol import FOLDER, load_protocol
+from strooplab.experiment.design.protocol import load_protocol, protocol_path
 from strooplab.stimuli.errors import StrooplabError
 from support.sessions import SHORT, protocol_of, sit, step, trials_of, write_protocol
 
@@ -72,7 +72,7 @@ def test_a_mistake_is_refused_before_a_window_or_a_folder_is_made(strooplab, tmp
     value=st.sampled_from(["0", "-1", "1e400", '""', "[]", "[[1]]", "{}", "true", "2020-01-01"]),
 )
 def test_any_value_in_any_place_is_accepted_or_refused_in_words(tmp_path_factory, line, value):
-    lines = (FOLDER / "stroopd.toml").read_text(encoding="utf-8").splitlines()
+    lines = protocol_path("stroopd").read_text(encoding="utf-8").splitlines()
     settings = [number for number, text in enumerate(lines) if re.match(r"\w+ = ", text)]
     number = settings[line % len(settings)]
     lines[number] = f"{lines[number].split(' = ')[0]} = {value}"
@@ -114,7 +114,7 @@ def test_a_copy_is_commented_valid_and_never_overwrites(strooplab, tmp_path, nam
 
 
 def test_the_steps_offered_in_comments_are_valid(tmp_path):
-    text = (FOLDER / "stroopd.toml").read_text(encoding="utf-8")
+    text = protocol_path("stroopd").read_text(encoding="utf-8")
     (tmp_path / "consent.txt").write_text("Our study", encoding="utf-8")
     protocol = protocol_of(tmp_path, re.sub(r"(?m)^# (\[\[step|\w+ = )", r"\1", text))
     assert len(protocol.step) == 15

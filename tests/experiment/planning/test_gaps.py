@@ -6,12 +6,12 @@ from random import Random
 import pytest
 
 from strooplab.experiment.planning.table import TableScreen
+from strooplab.experiment.procedure import run_protocol
 from strooplab.experiment.records.enrolment import enrol, resume
 from strooplab.experiment.records.log import SessionLog
 from strooplab.experiment.records.study import Study
 from strooplab.experiment.running.frontend import Press
-from strooplab.experiment.running.procedure import run_protocol
-from strooplab.experiment.running.screens import CardScreen, Page
+from strooplab.experiment.running.screens import Page, TrialScreen
 from strooplab.experiment.simulation.frontend import SimulatedFrontEnd
 from support.planning import Faultless, cells, logged, sit, write_protocol
 
@@ -40,7 +40,7 @@ def assert_no_card_without_its_board(screens):
             studied = screen.mode in ("plan", "look") and screen.moves_left == screen.budget
         elif isinstance(screen, Page) and screen.title == "Paused":
             studied = False
-        assert studied or not isinstance(screen, CardScreen)
+        assert studied or not isinstance(screen, TrialScreen)
 
 
 @pytest.fixture(autouse=True)
@@ -107,5 +107,5 @@ def test_a_pause_at_any_screen_loses_and_doubles_nothing(tmp_path):
             after = sit(protocol, tmp_path / str(at), player)
             assert content(*after) == content(*whole)
             assert_no_card_without_its_board(player.seen)
-            if isinstance(screen, CardScreen) or getattr(screen, "mode", "look") != "look":
+            if isinstance(screen, TrialScreen) or getattr(screen, "mode", "look") != "look":
                 assert sum(cells(after[0], "interrupted")) == 1

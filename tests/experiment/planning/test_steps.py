@@ -8,13 +8,13 @@ from random import Random
 import pytest
 
 from strooplab.experiment.design.protocol import Protocol
+from strooplab.experiment.design.puzzle_steps import Episodes, Puzzles
 from strooplab.experiment.planning.order import loads_mixed, twins_apart
-from strooplab.experiment.planning.steps import Episodes, Puzzles
 from strooplab.experiment.planning.table import TableScreen
 from strooplab.experiment.planning.tutorial import LESSONS
 from strooplab.experiment.running.frontend import Stopped
 from strooplab.experiment.running.markers import Markers
-from strooplab.experiment.running.screens import CardScreen, Page
+from strooplab.experiment.running.screens import Page, TrialScreen
 from strooplab.stimuli.errors import StrooplabError
 from strooplab.stimuli.language import load_language
 from strooplab.stimuli.skipbo import Distances, Position
@@ -196,9 +196,9 @@ def test_an_episode_is_notice_board_fingers_cards_board_and_only_control_is_poin
     def letter(screen):
         if isinstance(screen, TableScreen):
             return "marked" if screen.pointer else screen.mode
-        return "cards" if isinstance(screen, CardScreen) else screen.title.split(": ")[-1]
+        return "cards" if isinstance(screen, TrialScreen) else screen.title.split(": ")[-1]
 
-    shown = [s for s in screens if isinstance(s, TableScreen | CardScreen | Page)]
+    shown = [s for s in screens if isinstance(s, TableScreen | TrialScreen | Page)]
     middle = ["Fingers on D F J K", "cards", "Get ready"]
     expected = {
         "plan": ["PLAN", "plan", *middle, "hurry", "look"],

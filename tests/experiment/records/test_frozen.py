@@ -1,7 +1,10 @@
 """A protocol and an unfinished simulated session, as format version 1 stored them."""
 
+import hashlib
 import json
 import shutil
+
+import pytest
 
 from strooplab.experiment.design.protocol import load_protocol
 from support.paths import FROZEN
@@ -25,3 +28,21 @@ def test_the_session_is_listed_and_analysed(strooplab):
     assert (session["cards"], session["stopped"]) == (19, "escape")
     results = json.loads(strooplab("analyze", SAMPLE, "--json", "--no-report").stdout)
     assert results["simulated"]
+
+
+RELEASED = json.loads((FROZEN / "cards-v1.json").read_bytes())
+
+
+@pytest.mark.parametrize("case", RELEASED)
+def test_a_released_protocol_keeps_its_hash_and_deals_the_same_cards(tmp_path, case):
+    name, seed = case.split()
+    record = sit(load_protocol(name), tmp_path, seed=int(seed))
+    rows = trials_of(tmp_path)
+    # How often a practice is repeated depends on the simulated person.
+    first_try = {row["step"]: row["block"] for row in reversed(rows)}
+    rows = [row for row in rows if row["phase"] != "practice" or row["block"] in first_try.values()]
+    columns = ["step", "position", "artwork", "word", "ink_colour", "background_colour"]
+    columns += ["hand_order", "puzzle"]
+    cards = json.dumps([[row[column] for column in columns] for row in rows])
+    digest = hashlib.sha256(cards.encode()).hexdigest()[:16]
+    assert [record["protocol_hash"], record["group"], digest] == RELEASED[case]

@@ -8,7 +8,7 @@ import pytest
 from strooplab.experiment.records.enrolment import enrol, resume
 from strooplab.experiment.records.study import Study
 from strooplab.experiment.running.frontend import Press, Stopped
-from strooplab.experiment.running.screens import Blank, CardScreen, Page
+from strooplab.experiment.running.screens import Blank, Page, TrialScreen
 from strooplab.stimuli.errors import StrooplabError
 from support.needs import need
 from support.paths import TESTS
@@ -35,7 +35,7 @@ class Interrupting:
     def react(self, screen):
         if isinstance(screen, Page) and screen.title == "Paused":
             return [Press(self.on_pause, 1000)]
-        if isinstance(screen, CardScreen):
+        if isinstance(screen, TrialScreen):
             self.left -= 1
             if self.left == 0:
                 return self.action()
@@ -71,7 +71,7 @@ def test_each_trial_is_on_disk_before_its_card_is_taken_away(tmp_path):
             self.person, self.cards, self.counts = person(), 0, []
 
         def react(self, screen):
-            self.cards += isinstance(screen, CardScreen)
+            self.cards += isinstance(screen, TrialScreen)
             if isinstance(screen, Blank):
                 self.counts.append(len(trials_of(tmp_path)) - self.cards)
             return self.person.react(screen)
@@ -133,7 +133,7 @@ import os, signal, sys, time
 from pathlib import Path
 from random import Random
 from strooplab.experiment.design.protocol import load_protocol
-from strooplab.experiment.running.screens import Blank, CardScreen
+from strooplab.experiment.running.screens import Blank, TrialScreen
 from support.sessions import person, sit
 
 class Witness:
@@ -144,7 +144,7 @@ class Witness:
         if self.pending and isinstance(screen, Blank):
             os.write(1, self.pending)
         presses = self.person.react(screen)
-        answered = presses and isinstance(screen, CardScreen) and presses[0].time_ms < 3000
+        answered = presses and isinstance(screen, TrialScreen) and presses[0].time_ms < 3000
         self.pending = answered and b"%.3f\\n" % presses[0].time_ms
         if answered:
             os.write(started, b".")

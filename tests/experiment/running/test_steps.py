@@ -4,7 +4,7 @@ import pytest
 
 from strooplab.experiment.running.colourcheck import OddOneOut
 from strooplab.experiment.running.frontend import Press, Stopped
-from strooplab.experiment.running.screens import CardScreen, Feedback, Page
+from strooplab.experiment.running.screens import Feedback, Page, TrialScreen
 from strooplab.stimuli.stroopd.cards import required_colour
 from support.sessions import SHORT, protocol_of, record_of, sit, step, trials_of
 
@@ -17,13 +17,15 @@ class Scripted:
 
     def react(self, screen):
         self.seen.append(screen)
-        if isinstance(screen, CardScreen):
+        if isinstance(screen, TrialScreen):
             self.errors -= 1
-            right = screen.hand.keys.index(screen.hand.key(required_colour(screen.trial.card)))
-            return [Press(screen.hand.keys[right - (self.errors >= 0)], 500)]
+            right = screen.key_map.keys.index(
+                screen.key_map.key(required_colour(screen.trial.shows[0].art.card))
+            )
+            return [Press(screen.key_map.keys[right - (self.errors >= 0)], 500)]
         if isinstance(screen, OddOneOut):
             miss = {screen.common, screen.odd} == self.confuses
-            return [Press(screen.hand.keys[screen.place - miss], 500)]
+            return [Press(screen.key_map.keys[screen.place - miss], 500)]
         if isinstance(screen, Page):
             return [Press("space" if "space" in screen.keys else self.typed.pop(0), 500)]
         return []
@@ -36,8 +38,12 @@ def test_practice_is_repeated_until_the_criterion_with_feedback_only_there(tmp_p
         {"step": 1, "task": "ink", "accuracies": [0, 0.8333, 1], "result": "passed"}
     ]
     assert sum(isinstance(screen, Feedback) for screen in player.seen) == 36
-    styles = [screen.hand.style for screen in player.seen if isinstance(screen, CardScreen)]
-    assert styles == ["both"] * 36 + ["memorised"] * 17
+    styles = [
+        type(screen.key_map.pictures[0]).__name__
+        for screen in player.seen
+        if isinstance(screen, TrialScreen)
+    ]
+    assert styles == ["HandCard"] * 36 + ["CardBack"] * 17
 
 
 def test_after_three_failed_practices_the_experimenter_decides(tmp_path):

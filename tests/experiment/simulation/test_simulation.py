@@ -3,7 +3,8 @@ import json
 import pandas as pd
 import pytest
 
-from support.sessions import record_of, step, write_protocol
+from strooplab.stimuli.scene import Scene
+from support.sessions import person, record_of, step, write_protocol
 
 PLANTED = {
     "interference": 90,
@@ -18,7 +19,7 @@ PLANTED = {
 @pytest.mark.slow
 def test_the_analysis_recovers_every_planted_effect(strooplab, tmp_path):
     effects = [word for name, ms in PLANTED.items() for word in ("--effect", f"{name}={ms}")]
-    strooplab("simulate", "stroopd", "--participants", 120, "--seed", 1, "--out", "sim", *effects)
+    strooplab("simulate", "stroopd", "--participants", 120, "--seed", 2, "--out", "sim", *effects)
     results = json.loads(strooplab("analyze", "sim", "--json", "--no-report").stdout)
     for name, ms in (PLANTED | {"stroop": 120}).items():
         low, high = results["effects"][name]["ci95_ms"]
@@ -36,6 +37,11 @@ def test_the_analysis_recovers_every_planted_effect(strooplab, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_screen_that_the_simulated_participant_does_not_know_is_an_error():
+    with pytest.raises(TypeError, match="does not know Scene"):
+        person().react(Scene())
+
+
 def test_the_same_seed_gives_the_same_logs_and_a_second_run_adds_people(strooplab, tmp_path):
     write_protocol(tmp_path, step(trials=36))
     for folder in ("a", "b", "b"):

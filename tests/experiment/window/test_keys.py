@@ -187,9 +187,9 @@ def test_nothing_is_built_written_or_collected_between_onset_and_response(screen
         from pathlib import Path
         from strooplab.experiment.records.enrolment import enrol
         from strooplab.experiment.running.frontend import Press
-        from strooplab.experiment.running.procedure import run_protocol
+        from strooplab.experiment.procedure import run_protocol
         from strooplab.experiment.design.protocol import load_protocol
-        from strooplab.experiment.running.screens import CardScreen
+        from strooplab.experiment.running.screens import TrialScreen
         from strooplab.experiment.records.study import Study
 
         SLOW = {"open", "write", "fsync", "collect", "draw", "_texture"}
@@ -209,7 +209,7 @@ def test_nothing_is_built_written_or_collected_between_onset_and_response(screen
 
         class Player:
             def react(self, screen):
-                if isinstance(screen, CardScreen):
+                if isinstance(screen, TrialScreen):
                     assert not gc.isenabled()
                     return [Press("d", 50)]
                 return [Press("space", 50)] * hasattr(screen, "title")

@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from strooplab.experiment.running.markers import serial_port
+from strooplab.experiment.window.marker_devices import serial_port
 from support.classroom import until
 from support.needs import need
 from support.rig import Rig, loopback_only, run_command

@@ -64,8 +64,9 @@ def test_a_whole_protocol_and_its_analysis_recover_the_injected_delay(strooplab,
 
 
 def test_the_window_shows_the_scene_pixel_for_pixel_with_the_photodiode(screen, tmp_path):
-    from strooplab.experiment.design.sequences import Trial
-    from strooplab.experiment.running.screens import CardScreen, Hand
+    from strooplab.experiment.design.protocol import load_protocol
+    from strooplab.experiment.running.screens import KeyMap, TrialScreen
+    from strooplab.stimuli.tasks.stroopd.task import card_trial
 
     with Rig.run(
         screen, tmp_path, write_protocol(tmp_path, 'hand = "patches"\n' + SHORT), *RUN[1:]
@@ -79,9 +80,40 @@ def test_the_window_shows_the_scene_pixel_for_pixel_with_the_photodiode(screen, 
     assert seen.crop((0, 0, 20, 20)).getcolors() == [(400, (255, 255, 255))]
     row = trials_of(tmp_path / "data")[0]
     card = Card(Kind.SPLATTER, Colour(row["word"]), Colour(row["ink_colour"]))
-    hand = Hand(
-        tuple("dfjk"), tuple("DFJK"), tuple(map(Colour, row["hand_order"].split())), "patches"
-    )
-    logged = CardScreen(Trial(card, int(row["artwork"][-1]), row["word"]), hand)
+    group = record_of(tmp_path / "data")["group"]
+    task = load_protocol(tmp_path / "study.toml").task("ink", group - 1)
+    assert " ".join(task.order) == row["hand_order"]
+    trial = card_trial(card, int(row["artwork"][-1]), row["word"], load_language(), {})
+    logged = TrialScreen(trial, KeyMap.of(task, str.upper, teaching=False), task)
     difference = np.array(seen, int) - np.array(logged.scene(load_language()).render())
     assert np.abs(difference[50:]).max() <= 2
+
+
+def middle_and_outer_arrows(screen):
+    """Where they point, by the side on which each is taller."""
+    lit = np.array(screen.picture().convert("L"))[250:326] > 200
+    halves = (
+        (lit[:, x - 20 : x - 4].sum(axis=0).max(), lit[:, x + 4 : x + 20].sum(axis=0).max())
+        for x in (640, 701)
+    )
+    return ["left" if left > right else "right" for left, right in halves]
+
+
+def test_flanker_and_its_report_recover_the_injected_delay(strooplab, screen, tmp_path):
+    write_protocol(tmp_path, QUICK + step(task="flanker", trials=24))
+    truth = {True: [], False: []}
+    with Rig.run(screen, tmp_path, *RUN) as rig:
+        onset = rig.start()
+        for trial in range(25):
+            time.sleep(0.1)
+            middle, outer = middle_and_outer_arrows(screen)
+            key = {"left": "f", "right": "j"}[middle]
+            interval = rig.answer(onset, 0.3 + 0.08 * (middle != outer), key)
+            truth[middle != outer] += [interval] * (trial > 0)
+            onset = rig.next_card() if trial < 24 else None
+        assert "24, 100.0% correct" in rig.finish()[1]
+    results = json.loads(strooplab("analyze", "data", "--json").stdout)
+    injected = np.mean(truth[True]) - np.mean(truth[False])
+    assert results["effects"]["flanker"]["mean_ms"] == pytest.approx(injected, abs=10)
+    assert injected > 50
+    assert "Flanker effect" in (tmp_path / "results" / "report.html").read_text(encoding="utf-8")

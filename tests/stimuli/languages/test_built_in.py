@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from strooplab.stimuli.language import FOLDER, built_in_languages, load_language
-from strooplab.stimuli.languagecopy import advice
+from strooplab.stimuli.languagecopy import advice, commented_copy
 from strooplab.stimuli.stroopd.cards import NEUTRAL_WORDS
 from support.paths import ROOT
 
@@ -27,8 +27,10 @@ def test_keys_and_placeholders_are_those_of_english(code):
 
 
 @pytest.mark.parametrize("code", CODES)
-def test_it_passes_the_checks_on_a_labs_file_and_nothing_is_left_untranslated(code):
-    language = load_language(str(FOLDER / f"{code}.toml"))
+def test_it_passes_the_checks_on_a_labs_file_and_nothing_is_left_untranslated(code, tmp_path):
+    (tmp_path / "copy.toml").write_text(commented_copy(code), encoding="utf-8")
+    language = load_language(str(tmp_path / "copy.toml"))
+    assert language.texts == load_language(code).texts
     assert language.code == code
     assert language.palette == load_language("en").palette
     assert list(advice(language)) == []

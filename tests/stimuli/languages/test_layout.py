@@ -8,12 +8,11 @@ from random import Random
 import pytest
 
 from strooplab.experiment.design.protocol import load_protocol
+from strooplab.experiment.procedure import run_protocol
 from strooplab.experiment.records.enrolment import enrol
 from strooplab.experiment.records.study import Study
 from strooplab.experiment.running.frontend import Press
-from strooplab.experiment.running.procedure import run_protocol
 from strooplab.experiment.running.screens import Page
-from strooplab.experiment.simulation.effects import planted_effects
 from strooplab.experiment.simulation.frontend import SimulatedFrontEnd
 from strooplab.experiment.simulation.participant import SimulatedParticipant
 from strooplab.stimuli.language import built_in_languages, load_language
@@ -33,7 +32,7 @@ step = [
 
 class Watcher(SimulatedParticipant):
     def __init__(self, presses_at_random):
-        super().__init__(planted_effects({}), Random(1))
+        super().__init__({}, Random(1))
         self.seen, self.presses_at_random = [], presses_at_random
 
     def react(self, screen):

@@ -14,7 +14,7 @@ from strooplab.analysis.read import Dataset, read_logs
 from strooplab.analysis.sections.planning.plans_held import at_least
 from strooplab.experiment.design.protocol import Protocol, load_protocol
 from strooplab.experiment.logformat.planning import PUZZLES
-from strooplab.experiment.planning import planner
+from strooplab.experiment.simulation import planner
 from strooplab.experiment.simulation.study import simulate
 from support.paths import FROZEN
 

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from pydantic import Field, ValidationInfo, model_validator
 
 from ...stimuli.errors import StrooplabError, suggest
+from ...stimuli.settings import Settings
 from ...stimuli.skipbo.puzzlefile import as_record, at, puzzles_from
 from ...stimuli.skipbo.puzzles import Puzzle
-from ...stimuli.skipbo.rules import PILES, Rules, Source
+from ...stimuli.skipbo.rules import PILES, Rules
 from ...stimuli.skipbo.sets import BUILT_IN
 from ...stimuli.skipbo.solver import Distances
+from ...stimuli.tasks.trial import Request
 from ...stimuli.textfile import read_json
-from ..design.keys import RESPONSE_KEYS
-from ..design.settings import Settings, Step, beside_protocol
-from ..design.steps import MAX_TRIALS, Block
-from .board import STOCK, Spot
+from .keys import RESPONSE_KEYS
+from .steps import MAX_TRIALS, Step, beside_protocol
 
 if TYPE_CHECKING:
-    from ..design.protocol import Protocol
+    from .protocol import Protocol
 
 CANCEL, GIVE_UP = "backspace", "tab"
 SPARE_MOVES = 2
@@ -50,16 +50,11 @@ class SkipBoKeys(Settings):
                 raise ValueError(f'"{key}" has two jobs in Skip-Bo. Give each place its own key.')
         return self
 
-    def spots(self) -> dict[str, Spot]:
-        rows = ((Source.HAND, self.hand), (Source.DISCARD, self.discards))
-        spots = {key: Spot(source, slot) for source, row in rows for slot, key in enumerate(row)}
-        return spots | {self.stock: STOCK}
-
 
 class _AtTheTable(Step):
     def own_keys(self, protocol: "Protocol") -> tuple[str, ...]:
         keys = protocol.skipbo_keys
-        return (*keys.spots(), *keys.piles, CANCEL, GIVE_UP)
+        return (*keys.hand, *keys.discards, keys.stock, *keys.piles, CANCEL, GIVE_UP)
 
 
 class Tutorial(_AtTheTable):
@@ -159,8 +154,12 @@ class Episodes(_PuzzleSet):
     first_control_ms: float = Field(default=10_000, ge=1000, le=_HOUR)
     move_ms: float = Field(default=3000, ge=500, le=_HOUR)
 
-    def block(self) -> Block:
-        return Block(kind="block", trials=self.trials, neutral=False)
+    @property
+    def rule(self) -> str:
+        return "ink"
+
+    def request(self) -> Request:
+        return Request("block", self.rule, self.trials, neutral=False)
 
     def pairs(self) -> list[tuple[Puzzle, ...]]:
         """Boards of one length and kind, two by two: one to be planned, one to be pointed out."""
@@ -184,7 +183,7 @@ class Episodes(_PuzzleSet):
         return 2 * (len(self.pairs()) + self.practice)
 
     def check(self, protocol: "Protocol") -> None:
-        self.block().check(protocol)
+        super().check(protocol)
         self.pairs()
 
     def cards(self) -> int:

@@ -9,10 +9,10 @@ from ...stimuli.skipbo.greedy import greedy_moves
 from ...stimuli.skipbo.position import Position
 from ...stimuli.skipbo.rules import PILES, Move
 from ...stimuli.skipbo.solver import solve
+from ..design.puzzle_steps import CANCEL, GIVE_UP
+from ..planning.board import Play
+from ..planning.table import TableScreen
 from ..running.frontend import Press
-from .board import Play
-from .steps import CANCEL, GIVE_UP
-from .table import TableScreen
 
 _STUDY_DEPTH = 2  # how much further it sees when told to plan
 _HURRIED_DEPTH = 2

@@ -1,16 +1,12 @@
-"""The base of everything in a protocol file, and its mistakes put in plain words."""
+"""The mistakes in a protocol file, put in plain words."""
 
 import re
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Collection
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
-from pydantic_core import ErrorDetails, PydanticCustomError
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from ...stimuli.errors import suggest
-
-if TYPE_CHECKING:
-    from .protocol import Protocol
 
 _TYPES = {
     "int_type": "a whole number, without quotes",
@@ -24,62 +20,17 @@ _TYPES = {
 }
 
 
-class Settings(BaseModel):
-    """A table of a protocol file. A validator's ValueError is shown to the user as it is."""
-
-    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                context = {"key": key, "valid": list(cls.model_fields)}
-                raise PydanticCustomError("unknown_key", "unknown key", context)
-        return given
-
-
-class Step(Settings):
-    """One `[[step]]`. Each kind has a function that runs it, listed in `procedure`."""
-
-    # Whether the participant's progress bar counts this step.
-    is_part: ClassVar[bool] = False
-    repeat: int = 1
-
-    @model_validator(mode="after")
-    def _repeat_in_range(self) -> "Step":
-        if not 1 <= self.repeat <= 100:
-            raise ValueError(f"repeat must be from 1 to 100. Use {1 if self.repeat < 1 else 100}.")
-        return self
-
-    def check(self, protocol: "Protocol") -> None:
-        """Raise ValueError if this step does not suit the protocol's other settings."""
-
-    def cards(self) -> int:
-        """How many Stroop'd cards it shows, without warm-ups or repeated practice."""
-        return 0
-
-    def own_text(self) -> str:
-        """The lab's own words that it shows."""
-        return ""
-
-    def own_keys(self, protocol: "Protocol") -> tuple[str, ...]:
-        """The keys it is answered with, besides the protocol's four."""
-        return ()
-
-
-def beside_protocol(name: str, info: ValidationInfo) -> Path:
-    """The file that a protocol refers to by `name`."""
-    return Path((info.context or {}).get("folder", ".")) / name
-
-
-def explain(error: ValidationError, file: object, top_keys: set[str]) -> str:
+def explain(error: ValidationError, file: object, top_keys: Collection[str] = ()) -> str:
     """The mistakes in a protocol file, one to a line, each with its place and its fix."""
     lines = []
     for details in error.errors()[:5]:
         place, key = _place(details["loc"])
         problem = _problem(details, key, top_keys if place else set())
-        if problem.startswith("step ") and not place and details["type"] == "value_error":
+        if (
+            problem.startswith(("step ", "[tasks"))
+            and not place
+            and details["type"] == "value_error"
+        ):
             lines.append(f"{file}, {problem}")
         else:
             lines.append(f"{file}{place}: {problem}")
@@ -95,7 +46,7 @@ def _place(location: tuple[int | str, ...]) -> tuple[str, str]:
     return place, next((part for part in location if isinstance(part, str)), "")
 
 
-def _problem(details: ErrorDetails, key: str, top_keys: set[str]) -> str:
+def _problem(details: ErrorDetails, key: str, top_keys: Collection[str]) -> str:
     kind, context, given = details["type"], details.get("ctx", {}), details["input"]
     if kind == "value_error":
         return str(context["error"])

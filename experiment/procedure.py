@@ -4,20 +4,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ..design.counterbalance import Group
-from ..design.protocol import AnyStep, Protocol
-from ..design.steps import Block, Practice
-from ..planning.episodes import run_episodes
-from ..planning.puzzles import run_puzzles
-from ..planning.tutorial import run_tutorial
-from ..records.log import SessionLog
-from .blocks import run_block, run_instructions, run_list, run_practice
-from .colourcheck import run_colour_check
-from .frontend import FrontEnd, Paused, Stopped
-from .markers import Marker, Markers
-from .questions import run_consent, run_question, run_text
-from .screens import Page
-from .session import Session
+from .design.counterbalance import steps_for
+from .design.protocol import Protocol
+from .logformat.markers import Marker
+from .planning.episodes import run_episodes
+from .planning.puzzles import run_puzzles
+from .planning.tutorial import run_tutorial
+from .records.log import SessionLog
+from .running.blocks import run_block, run_instructions, run_practice
+from .running.colourcheck import run_colour_check
+from .running.frontend import FrontEnd, Paused, Stopped
+from .running.markers import Markers
+from .running.questions import run_consent, run_question, run_text
+from .running.screens import Page
+from .running.session import Session
 
 CLOSING_MS = 5000
 
@@ -27,25 +27,13 @@ RUNNERS: dict[str, Callable[[Session, Any], None]] = {
     "consent": run_consent,
     "episodes": run_episodes,
     "instructions": run_instructions,
-    "list": run_list,
+    "list": run_block,
     "practice": run_practice,
     "puzzles": run_puzzles,
     "question": run_question,
     "text": run_text,
     "tutorial": run_tutorial,
 }
-
-
-def steps_for(protocol: Protocol, group: Group) -> list[AnyStep]:
-    """The steps as this group meets them: repeats written out, and the two tasks in its order."""
-    swapped = {"ink": "word", "word": "ink"}
-    steps: list[AnyStep] = []
-    for step in protocol.step:
-        swaps = protocol.counterbalance_order and group.swaps_tasks
-        if swaps and isinstance(step, Block | Practice) and step.task in swapped:
-            step = step.model_copy(update={"task": swapped[step.task]})
-        steps += [step] * step.repeat
-    return steps
 
 
 def run_protocol(

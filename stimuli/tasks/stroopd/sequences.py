@@ -1,42 +1,80 @@
 """The order of the cards in a block, a practice or a list."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice, product
+from fractions import Fraction
+from itertools import islice, product
+from math import lcm
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from ...stimuli.stroopd.cards import NEUTRAL_WORDS, Card, Colour, Congruency, Kind
-from .counterbalance import Pairs
-from .steps import Block, CardList, Practice
+from ...stroopd.cards import NEUTRAL_WORDS, Card, Colour, Congruency, Kind
+from ..order import MAX_RUN, MAX_SHARE, beyond_cap, shuffled_decks, spread
+from ..trial import Request
 
-MAX_RUN = 5
-
-_KINDS = {
+KINDS = {
     "keys": (Kind.SPLATTER,),
     "ink": (Kind.SPLATTER,),
     "word": (Kind.SPEECH,),
     "mixed": tuple(Kind),
 }
-T = TypeVar("T")
+Pairs = tuple[tuple[Colour, Colour], tuple[Colour, Colour]]
+# A card, the number of its artwork, and the English code of its word.
+Face = tuple[Card, int, str]
 
 
-@dataclass(frozen=True)
-class Trial:
-    """A card as it is shown. `word` is the English code of the word on it."""
+def _shares(step: Request) -> dict[Congruency, Fraction]:
+    """The share of the cards in each congruency that a block has."""
+    neutral = Fraction(1, 3) if step.neutral else Fraction(0)
+    if step.congruent_share is not None:
+        congruent = Fraction(step.congruent_share).limit_denominator(100)
+    else:
+        congruent = (1 - neutral) / (4 if step.equal_frequency else 2)
+    shares = zip(Congruency, (congruent, neutral, 1 - neutral - congruent), strict=True)
+    return {c: share for c, share in shares if step.neutral or c is not Congruency.NEUTRAL}
 
-    card: Card
-    artwork: int
-    word: str
+
+def unit(step: Request, pairing: str, chain: bool) -> tuple[int, str]:
+    """The fewest cards that can be balanced, and over what."""
+    if step.kind == "list" and chain:
+        raise ValueError(
+            'a list uses every pairing of word and ink, which background = "chain" cannot. '
+            'Use background = "grey".'
+        )
+    if (step.kind, step.rule) in (("block", "keys"), ("list", "keys"), ("list", "mixed")):
+        raise ValueError(f'a {step.kind} cannot have task = "{step.rule}". Use "ink" or "word".')
+    if step.kind != "block":
+        return 1, ""
+    if step.rule == "mixed" and step.neutral:
+        raise ValueError("neutral cards appear in pure blocks only. Remove neutral = true.")
+    shares, tasks = _shares(step), len(KINDS[step.rule])
+    _check_shares(step, shares, pairing)
+    over = f"{'2 tasks, ' * (tasks > 1)}{len(shares)} conditions and 4 colours"
+    if pairing == "pairs":
+        return 4 * (tasks * len(shares)) ** 2, over
+    items = {Congruency.INCONGRUENT: 12}
+    return tasks * lcm(*((s / items.get(c, 4)).denominator for c, s in shares.items())), over
 
 
-@dataclass(frozen=True)
-class Run:
-    """Cards shown without a break. `task` is keys, ink, word or mixed."""
-
-    task: str
-    trials: tuple[Trial, ...]
-    warmup: Trial | None = None
+def _check_shares(step: Request, shares: Mapping[Congruency, Fraction], pairing: str) -> None:
+    congruent, incongruent = shares[Congruency.CONGRUENT], shares[Congruency.INCONGRUENT]
+    if pairing == "pairs" and (congruent != incongruent or step.equal_frequency):
+        raise ValueError(
+            "alternating pairs always have as many congruent as incongruent cards. For "
+            'congruent_share or equal_frequency, put pairing = "all" at the top of the file.'
+        )
+    if step.equal_frequency and incongruent != 3 * congruent:
+        raise ValueError(
+            "4 of the 16 pairings of word and ink are congruent, so all cannot be equally "
+            f"frequent with {float(congruent):.0%} congruent cards. Remove congruent_share "
+            "or equal_frequency."
+        )
+    if min(shares.values()) <= 0 or max(shares.values()) > MAX_SHARE:
+        span = "0.1 to 0.5" if step.neutral else "0.2 to 0.8"
+        raise ValueError(
+            f"congruent_share = {step.congruent_share} leaves too few cards of the other kind "
+            f'to keep runs short. Use {span}, or a step with kind = "list".'
+        )
 
 
 class _Item(NamedTuple):
@@ -54,9 +92,9 @@ class Dealer:
     chain: bool
     rng: Random
 
-    def block(self, step: Block) -> Run:
+    def block(self, step: Request) -> list[Face]:
         """A balanced block, after one warm-up card."""
-        kinds, shares = _KINDS[step.task], step.shares()
+        kinds, shares = KINDS[step.rule], _shares(step)
         if self.pairs:
             states = list(product(kinds, shares))
             items = _circuits(states, self.pairs, step.trials, self.rng)
@@ -70,63 +108,63 @@ class Dealer:
             items.append(self.rng.choice(items))
             features = [_congruency, _kind] if len(kinds) > 1 else [_congruency]
             items.reverse()
-            _spread(items, features, MAX_RUN, self.rng, fixed=1)
-        warmup, *trials = self._dress(items)
-        return Run(step.task, tuple(trials), warmup)
+            spread(items, features, MAX_RUN, self.rng, fixed=1)
+        return self._dress(items)
 
-    def practice(self, step: Practice, neutral: bool = True) -> Run:
+    def practice(self, step: Request) -> list[Face]:
         """Shuffled decks with every sort of card, so that a short practice shows them all."""
         congruencies = [Congruency.CONGRUENT, Congruency.INCONGRUENT]
-        if step.task == "keys":
+        if step.rule == "keys":
             congruencies = [Congruency.NEUTRAL]
-        elif neutral and step.task != "mixed":
+        elif step.neutral and step.rule != "mixed":
             congruencies.append(Congruency.NEUTRAL)
         groups = self.rng.sample(self.pairs, 2) if self.pairs else [tuple(Colour)]
         decks = [
-            _cycle(list(product(_KINDS[step.task], congruencies, colours)), self.rng)
+            shuffled_decks(list(product(KINDS[step.rule], congruencies, colours)), self.rng)
             for colours in groups
         ]
         items = [_Item(*next(decks[i % len(decks)])) for i in range(step.trials)]
         if not self.pairs:
             items = [i._replace(foil=self.rng.choice(_others(i.target))) for i in items]
-        return Run(step.task, tuple(self._dress(items)))
+        return self._dress(items)
 
-    def card_list(self, step: CardList) -> Run:
-        """Ink cards of one congruency, from all pairings, with no ink twice running."""
-        items = list(islice(self._rounds(Kind.SPLATTER, Congruency(step.congruency)), step.trials))
-        _spread(items, [lambda item: item.target], 1, self.rng)
-        return Run("ink", tuple(self._dress(items)))
+    def card_list(self, step: Request) -> list[Face]:
+        """Cards of one congruency, from all pairings, with no answer twice running."""
+        rounds = self._rounds(KINDS[step.rule][0], Congruency(str(step.congruency)))
+        items = list(islice(rounds, step.trials))
+        spread(items, [lambda item: item.target], 1, self.rng)
+        return self._dress(items)
 
     def _rounds(self, kind: Kind, congruency: Congruency) -> Iterator[_Item]:
         """Every four items have each target once, and every twelve have each foil with each."""
         colours = self.rng.sample(list(Colour), 4)
-        for shift in _cycle([1, 2, 3], self.rng):
+        for shift in shuffled_decks([1, 2, 3], self.rng):
             for index, target in enumerate(colours):
                 yield _Item(kind, congruency, target, colours[(index + shift) % 4])
 
-    def _dress(self, items: Sequence[_Item]) -> list[Trial]:
+    def _dress(self, items: Sequence[_Item]) -> list[Face]:
         """Give each item its background, its artwork and its word."""
         partner = {a: b for pair in self.pairs or () for a, b in (pair, pair[::-1])}
         # A neutral word goes with both colours of a pair, so that it never gives the answer away.
         neutral_words = {
-            colour: _cycle([colour, partner[colour]] if partner else list(Colour), self.rng)
+            colour: shuffled_decks([colour, partner[colour]] if partner else list(Colour), self.rng)
             for colour in Colour
         }
         background = None
         if self.chain:
             first = items[0].target
             background = self.rng.choice([c for c in _others(first) if c != partner[first]])
-        trials: list[Trial] = []
+        faces: list[Face] = []
         for item in items:
             card = _card(item, partner, background)
-            if trials and trials[-1].card.kind is card.kind:
-                artwork = 3 - trials[-1].artwork
+            if faces and faces[-1][0].kind is card.kind:
+                artwork = 3 - faces[-1][1]
             else:
                 artwork = self.rng.choice((1, 2))
             word = card.word or NEUTRAL_WORDS[next(neutral_words[item.target])]
-            trials.append(Trial(card, artwork, str(word)))
+            faces.append((card, artwork, str(word)))
             background = item.target if self.chain else None
-        return trials
+        return faces
 
 
 def _card(item: _Item, partner: Mapping[Colour, Colour], background: Colour | None) -> Card:
@@ -152,11 +190,6 @@ def _others(colour: Colour) -> list[Colour]:
     return [other for other in Colour if other != colour]
 
 
-def _cycle(deck: list[T], rng: Random) -> Iterator[T]:
-    while True:
-        yield from rng.sample(deck, len(deck))
-
-
 def _circuits(
     states: list[tuple[Kind, Congruency]], pairs: Pairs, count: int, rng: Random
 ) -> list[_Item]:
@@ -166,7 +199,7 @@ def _circuits(
     while len(items) <= count:
         circuit = _circuit(items[-1], states, pairs, rng)
         joined = items[-MAX_RUN:] + circuit
-        if not any(_excess(joined, feature, MAX_RUN) for feature in features):
+        if not any(beyond_cap(list(map(feature, joined)), MAX_RUN) for feature in features):
             items += circuit
     return items
 
@@ -190,36 +223,3 @@ def _circuit(
         else:
             circuit.append(path.pop())
     return circuit[-2::-1]
-
-
-def _excess(items: Sequence[_Item], feature: Callable[[_Item], Hashable], cap: int) -> int:
-    """How many items lie beyond the cap in their run."""
-    return sum(max(0, len(list(run)) - cap) for _, run in groupby(items, feature))
-
-
-def _spread(
-    items: list[_Item],
-    features: Sequence[Callable[[_Item], Hashable]],
-    cap: int,
-    rng: Random,
-    fixed: int = 0,
-) -> None:
-    """Shuffle all but the first `fixed`, then swap at random until no run exceeds `cap`.
-
-    Filling from the left instead would push the commonest sort of card towards the end.
-    """
-
-    def cost(*places: int) -> int:
-        low, high = min(places), max(places)
-        spans = [(low, high)] if high - low <= 2 * cap else [(low, low), (high, high)]
-        near = [items[max(0, start - cap) : end + cap + 1] for start, end in spans]
-        return sum(_excess(part, feature, cap) for part in near for feature in features)
-
-    items[fixed:] = rng.sample(items[fixed:], len(items) - fixed)
-    while crowded := [i for i in range(fixed, len(items)) if cost(i)]:
-        for i in rng.sample(crowded, len(crowded)):
-            j = rng.randrange(fixed, len(items))
-            before = cost(i, j)
-            items[i], items[j] = items[j], items[i]
-            if cost(i, j) > before:
-                items[i], items[j] = items[j], items[i]

@@ -1,0 +1,128 @@
+"""Devices for event markers: Lab Streaming Layer, serial ports and parallel ports."""
+
+import os
+import platform
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+
+from ...stimuli.errors import StrooplabError
+from ..running.markers import Device, Markers
+from .parallel import open_parallel
+
+# How long a code stays on a port's lines before they return to 0.
+PULSE_S = 0.01
+
+
+class _Port:
+    """Lines that hold each code for a short pulse. A thread lowers them, so that nothing waits."""
+
+    def __init__(self, name: str, write: Callable[[int], None], close: Callable[[], None]) -> None:
+        self.name = name
+        self._write, self._close = write, close
+        self._changed = threading.Condition()
+        self._high = self._closing = False
+        write(0)
+        self._thread = threading.Thread(target=self._lower, daemon=True)
+        self._thread.start()
+
+    def send(self, code: int, age_ms: float) -> None:
+        with self._changed:
+            self._write(code)
+            self._high = True
+            self._changed.notify()
+
+    def _lower(self) -> None:
+        with self._changed:
+            while self._changed.wait_for(lambda: self._high or self._closing) and self._high:
+                while self._changed.wait(PULSE_S):  # A new code starts the pulse again.
+                    pass
+                self._high = False
+                with suppress(Exception):  # The next `send` reports it.
+                    self._write(0)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closing = True
+            self._changed.notify()
+        self._thread.join(1)
+        self._close()
+
+
+def serial_port(port: str, baud: int) -> Device:
+    import serial
+
+    try:
+        # A short time limit, so that a stalled device cannot hold up a trial.
+        line = serial.Serial(port, baud, write_timeout=0.002)
+    except (OSError, ValueError) as error:
+        raise StrooplabError(
+            f"The serial port {port} cannot be opened ({error}). Plug the device in and check its "
+            "name with `python -m serial.tools.list_ports`. On Linux, join the dialout group."
+        ) from None
+
+    def write(code: int) -> None:
+        if sys.platform == "win32":
+            line.write(bytes([code]))
+        else:
+            # Here pyserial times its own call, and on a busy computer it reports a timeout for
+            # a byte that went out. The port never blocks: a stalled one raises at once.
+            os.write(line.fileno(), bytes([code]))
+
+    return _Port(f"serial {port}", write, line.close)
+
+
+def parallel_port(address: str) -> Device:
+    return _Port(f"parallel {address}", open_parallel(address), lambda: None)
+
+
+class LabStream:
+    """A marker stream named strooplab. Each sample bears its event's own time."""
+
+    name = "lsl strooplab"
+
+    def __init__(self, wait_s: float) -> None:
+        try:
+            import pylsl
+        except (ImportError, RuntimeError) as error:
+            raise StrooplabError(
+                f"Lab Streaming Layer cannot be loaded ({str(error).splitlines()[0]}). In the "
+                'strooplab folder, run: pip install ".[lsl]"'
+            ) from None
+        stream = pylsl.StreamInfo(
+            "strooplab", "Markers", 1, 0, "int32", f"strooplab {platform.node()}"
+        )
+        self._outlet, self._clock = pylsl.StreamOutlet(stream), pylsl.local_clock
+        if not self._outlet.wait_for_consumers(wait_s):
+            raise StrooplabError(
+                f"Nothing recorded the LSL stream strooplab within {wait_s:g} s. Repeat the "
+                "command, and while it waits select the stream in your recorder and start it."
+            )
+
+    def send(self, code: int, age_ms: float) -> None:
+        self._outlet.push_sample([code], self._clock() - age_ms / 1000)
+        if not self._outlet.have_consumers():
+            raise ConnectionError("the recorder is no longer connected")
+
+    def close(self) -> None:
+        # The last marker is still on its way.
+        time.sleep(0.3)
+        del self._outlet
+
+
+def open_markers(
+    lsl_wait_s: float | None, serial: str | None, baud: int, parallel: str | None
+) -> Markers:
+    """Open the devices asked for, or none: a missing one stops a run before it starts."""
+    with ExitStack() as failure:
+        markers = failure.enter_context(Markers())
+        if serial is not None:
+            markers.devices.append(serial_port(serial, baud))
+        if parallel is not None:
+            markers.devices.append(parallel_port(parallel))
+        if lsl_wait_s is not None:
+            markers.devices.append(LabStream(lsl_wait_s))
+        failure.pop_all()
+    return markers
