@@ -1,8 +1,10 @@
 """Checking a lab's language file against the English one, which says what a file must hold."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
+from fnmatch import fnmatchcase
 from itertools import combinations
 from math import dist
 from pathlib import Path
@@ -18,6 +20,13 @@ Settings = Mapping[str, Any]
 LONGEST_WORD = 20
 # In CIELAB units. About 2 can just be seen side by side; here a colour is named from memory.
 LEAST_DIFFERENCE = 25
+
+# Texts that version 1 of the format did not have, as patterns of section.key. A lab's older file
+# must still open, so English stands in for these, with a warning.
+LATER_TEXTS = (
+    "score.*",
+    "scanner.*",
+)
 
 _NAMES = ("code", "based_on", "font", "bold_font")
 _TABLES = ("colours", "colour_words", "neutral_words")
@@ -49,12 +58,27 @@ def complete(
         }
         for section in english["text"]
     }
+    _fill_in_later_texts(path, settings, english)
     settings["colours"] = {**(base["colours"] if base else {}), **given.get("colours", {})}
     for table in _TABLES:
         settings[table] = {k: v.strip() for k, v in _tidy(settings.get(table, {})).items()}
     refuse(path, list(_missing(settings, english)))
     refuse(path, [*_words(settings), *_colours(settings, english), *_texts(settings, english)])
     return settings
+
+
+def _fill_in_later_texts(path: Path, settings: Settings, english: Settings) -> None:
+    filled = []
+    for section, texts in english["text"].items():
+        for key in texts.keys() - settings["text"][section].keys():
+            if any(fnmatchcase(f"{section}.{key}", pattern) for pattern in LATER_TEXTS):
+                settings["text"][section][key] = texts[key]
+                filled.append(f"[text.{section}]")
+    if filled:
+        logging.getLogger("strooplab").warning(
+            f"{path} lacks newer texts in {', '.join(dict.fromkeys(filled))}. A step that needs one "
+            "shows it in English. `strooplab language new` writes them all."
+        )
 
 
 def refuse(path: Path, problems: list[str], most: int = 6) -> None:

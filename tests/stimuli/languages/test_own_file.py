@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from strooplab.experiment import load_protocol
 from strooplab.stimuli.errors import StrooplabError
 from strooplab.stimuli.fonts import bundled_font, default_font, font_name
 from strooplab.stimuli.language import load_language
@@ -175,3 +176,11 @@ def test_a_session_does_not_start(strooplab, tmp_path, protocol, language, messa
     options = ("--participant", "1", "--language", language, "--out", "logs")
     assert message in strooplab("run", "study.toml", *options, ok=False).stderr
     assert not list(tmp_path.glob("logs/sub-*"))
+
+
+def test_a_whole_file_of_version_1_still_opens_and_serves_the_released_protocols():
+    """If this fails, name the new text in LATER_TEXTS."""
+    path = str(FROZEN / "language-v1" / "whole.toml")
+    assert load_protocol("planning", path).load_language().colour_words["red"] == "ROOD"
+    with pytest.raises(StrooplabError, match=r"Add \[text.flanker\]"):
+        load_protocol("flanker", path)
