@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -18,8 +19,9 @@ Line = tuple[int, list[str]]  # a row's number, from 1, and its cells
 # Commas come last, since they may be decimal marks.
 DELIMITERS = "\t;|,"
 ZIP, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how such files begin; xlsx and ods are zip files
-MAX_WORKSHEET_CELLS = 50_000_000
 
+_MAX_WORKSHEET_CELLS = 50_000_000
+_MAX_ODS_CELLS = 10_000_000
 _MAX_WORKSHEET_ROWS = 2**20  # Excel's own limit
 
 
@@ -120,11 +122,14 @@ def read_worksheets(
     `check_size` is given the unpacked size first, and raises if that is too large.
     """
     try:
-        parts = zipfile.ZipFile(io.BytesIO(raw)).filelist if raw.startswith(ZIP) else []
-        check_size(sum(part.file_size for part in parts))
-        is_xlsx = any(part.filename == "[Content_Types].xml" for part in parts)
+        names: list[str] = []
+        if raw.startswith(ZIP):
+            archive = zipfile.ZipFile(io.BytesIO(raw))
+            check_size(sum(part.file_size for part in archive.filelist))
+            if "content.xml" in (names := archive.namelist()):
+                _check_cells(path, _ods_cells(archive.read("content.xml")), _MAX_ODS_CELLS)
         with warnings.catch_warnings(action="ignore"):  # They are about styles.
-            sheets = _xlsx_sheets(raw) if is_xlsx else _other_sheets(raw)
+            sheets = _xlsx_sheets(raw) if "[Content_Types].xml" in names else _other_sheets(raw)
             return [(title, list(_as_text(path, rows, text))) for title, rows in sheets]
     except StrooplabError:
         raise
@@ -156,12 +161,31 @@ def _other_sheets(raw: bytes) -> _Sheets:
         yield title, sheet.iter_rows() if sheet.end else ()
 
 
+def _ods_cells(content: bytes) -> int:
+    """How many cells calamine would lay out. A few bytes can repeat a cell a billion times."""
+    total = 0
+    for sheet in content.split(b"<table:table "):
+        row = column = height = width = 0
+        for tag in re.finditer(rb"<table:(?:covered-)?table-(row|cell)(?!-)[^>]*", sheet):
+            repeat = re.search(rb"(?:rows|columns)-repeated=.(\d+)", tag[0])
+            times = int(repeat[1]) if repeat else 1
+            row, column = (row + times, 0) if tag[1] == b"row" else (row, column + times)
+            if b"value" in tag[0]:
+                height, width = row, max(width, column)
+        total += height * width
+    return total
+
+
+def _check_cells(path: Path, cells: int, most: int) -> None:
+    if cells > most:
+        raise StrooplabError(f"{path}: has over {most:,} cells. Split it, or save it as CSV.")
+
+
 def _as_text(
     path: Path, rows: Iterable[Iterable[object]], text: Callable[[object], str]
 ) -> Iterator[Line]:
     cells = 0
     for number, row in enumerate(islice(rows, _MAX_WORKSHEET_ROWS), 1):
         texts = list(map(text, row))
-        if (cells := cells + len(texts)) > MAX_WORKSHEET_CELLS:
-            raise StrooplabError(f"{path}: has over {MAX_WORKSHEET_CELLS:,} cells. Split it.")
+        _check_cells(path, cells := cells + len(texts), _MAX_WORKSHEET_CELLS)
         yield number, _trimmed(texts)

@@ -78,6 +78,7 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, int] = field(default_factory=dict)
     people_left_out: dict[str, str] = field(default_factory=dict)  # the reason for each id
+    log_problems: list[str] = field(default_factory=list)  # the notes on what our logs have lost
     design: Design | None = None  # None for our own logs, whose session files say
     ordered: bool = True
     # For a column that describes people, the cell that differs from the person's other rows.

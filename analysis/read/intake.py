@@ -5,19 +5,19 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 from ...stimuli.errors import StrooplabError
 from .dataset import Dataset, InputFile
-from .files.finding import Candidate, Skipped, find_files, read_bytes, unpacked
+from .files.finding import Finder
+from .files.loading import File, gunzipped
 from .findings import Findings, NotData, Unreadable, listed
 from .formats import read_sheets
 from .formats.sheet import Sheet
 from .formats.stack import Stack
 from .options import ReadOptions
-from .own_logs.session_files import session_record
+from .own_logs.session_files import SessionFile, read_session_file
 from .table.rows import Rows
 
 Progress = Callable[[int, int], None]
@@ -28,9 +28,9 @@ class Intake:
         self.place = listed(paths, 3)
         self.options = options
         self.found = Findings()
-        self.skipped = Skipped()
-        self.files = {file.path: file for file in find_files(paths, self.skipped, self.found)}
-        self.records: list[dict[str, Any]] = []
+        self.finder = Finder(paths, self.found.notes)
+        self.files = self.finder.files
+        self.session_files: list[SessionFile] = []
         self._digests: dict[Path, str] = {}
         self._originals: dict[str, Path] = {}
 
@@ -50,14 +50,14 @@ class Intake:
         pa.default_memory_pool().release_unused()
         return batches
 
-    def _sheets(self, file: Candidate) -> list[Sheet]:
-        raw = read_bytes(file)
+    def _sheets(self, file: File) -> list[Sheet]:
+        raw = file.read()
         digest = self._digests[file.path] = hashlib.sha256(raw).hexdigest()
         if digest in self._originals:
             raise NotData(f"the same file as {self._originals[digest]}")
-        raw = unpacked(file.path, raw)
-        if record := session_record(file.path, raw):
-            self.records.append(record)
+        raw = gunzipped(file.path, raw)
+        if session := read_session_file(file.path, raw, self.session_files):
+            self.session_files.append(session)
             return []
         sheets = read_sheets(file.path, raw, self.options.no_header, self.options.encoding)
         if not any(len(sheet.lines) for sheet in sheets):
@@ -79,7 +79,7 @@ class Intake:
             if named and len(self.files) == 1:
                 raise StrooplabError(f"{places[0]}: not Stroop data: {error}.") from None
             for place in places:
-                self.skipped.add(place, str(error))
+                self.finder.skip(place, str(error))
         except Unreadable as error:
             if self.options.skip_unreadable:
                 self.found.notes.append(f"Skipped as unreadable: {error}")
@@ -89,7 +89,7 @@ class Intake:
 
     def skip(self, rows: Rows, reason: str) -> None:
         for sheet in rows.sheets:
-            self.skipped.add(sheet.label, reason)
+            self.finder.skip(sheet.label, reason)
 
     def nothing(self, what: str) -> StrooplabError:
         """The error for a run that ends with no data, which says where they went."""
@@ -98,7 +98,7 @@ class Intake:
             f"{self.place}: {what}. Check the folder and the options.",
             *([f"Rows left out: {'; '.join(counts)}."] if counts else []),
             *self.found.notes[:10],
-            *self.skipped.notes()[:10],
+            *self.finder.notes()[:10],
         ]
         return StrooplabError("\n".join(lines))
 
@@ -118,6 +118,6 @@ class Intake:
             for name, where in encodings.items()
             if name
         ]
-        data.notes = list(dict.fromkeys(self.found.notes + self.skipped.notes()))
+        data.notes = list(dict.fromkeys(self.found.notes + self.finder.notes()))
         data.left_out = {reason: count for reason, count in self.found.left_out.items() if count}
         return data

@@ -12,12 +12,8 @@ from .intake import Intake, Progress
 from .options import ReadOptions, with_mapping
 from .other_logs.recognise import check_is_data
 from .other_logs.stages import read_other_logs
-from .other_logs.trial_rows import (
-    apply_filters,
-    check_filters_matched,
-)
 from .own_logs.merge import read_study, sources_in
-from .own_logs.tables import Log, as_log
+from .own_logs.tables import as_log, declared_columns
 from .table.rows import Rows
 from .tools import tool_for
 
@@ -57,9 +53,10 @@ def read_any(
 
 def _dataset(intake: Intake, batches: list[Rows]) -> Dataset:
     logs, others = [], []
+    declared = declared_columns(file.record for file in intake.session_files)
     for rows in batches:
         with intake.attempt(rows):
-            if log := as_log(rows):
+            if log := as_log(rows, declared, intake.options):
                 logs.append(log)
             else:
                 others.append(rows)
@@ -83,16 +80,4 @@ def _dataset(intake: Intake, batches: list[Rows]) -> Dataset:
         raise intake.nothing("no Stroop data found")
     for tool in tools:
         intake.skip(tool.rows, "not a strooplab log. To analyse it, add --source external")
-    return _native(intake, logs)
-
-
-def _native(intake: Intake, logs: list[Log]) -> Dataset:
-    used: set[str] = set()
-    for log in logs:
-        apply_filters(log.rows, intake.options, used, strict=False)
-    check_filters_matched(intake.options, used)
-    data = read_study(logs, intake.records, intake.options, intake.found)
-    intake.found.stop_if_unsettled()
-    if data.trials.empty and not data.tables:
-        raise intake.nothing("no rows are left to analyse")
-    return intake.finish(data, [(log.rows, f"strooplab {log.table.name}") for log in logs])
+    return read_study(intake, logs)

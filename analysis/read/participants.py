@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...stimuli.errors import StrooplabError
 from ...stimuli.textfile import warn_of_encoding
-from .files.finding import Candidate, read_bytes, unpacked
+from .files.loading import gunzipped, on_disk
 from .findings import NotData, shown
 from .formats import read_sheets
 from .formats.stack import Stack
@@ -59,9 +59,7 @@ def _rows(path: Path) -> Rows:
     if not path.is_file():
         raise StrooplabError(f"{path}: no such file. Check the name.")
     try:
-        sheet, *_ = read_sheets(
-            path, unpacked(path, read_bytes(Candidate(path, path.stat().st_size, True)))
-        )
+        sheet, *_ = read_sheets(path, gunzipped(path, on_disk(path).read()))
         if not len(sheet.lines):
             raise NotData("it has no rows")
     except NotData as error:

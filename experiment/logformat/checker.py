@@ -58,7 +58,7 @@ def check_logs(
         if contents:
             lacks = _lacks(table, contents, written - contents.half_row, planned.get(table.name, 0))
         elif written or table.name in planned:
-            lacks = [f"is missing or empty, and should have {written or 'some'} rows"]
+            lacks = ["is missing or empty" + f", and should have {written} rows" * bool(written)]
         else:
             continue
         problems += [f"{folder / (stem + table.suffix)} {what}." for what in lacks]
@@ -147,6 +147,6 @@ def check_name(path: Path, participant: str, session: object) -> str | None:
 
 def no_session_file(place: object) -> str:
     return (
-        f"{place} has no session file that can be read, so nothing tells whether the run is whole, "
+        f"{place}: no session file can be read, so nothing tells whether the run is whole, "
         "was dropped by a teacher or had consent. Restore that file from a backup."
     )

@@ -12,6 +12,7 @@ from ...stimuli.textfile import read_json
 from ..logformat.checker import check_name, no_session_file
 from ..logformat.names import loosely, parse_name
 from ..logformat.table import file_stem
+from ..logformat.trials import trials_table
 from ..logformat.withdrawals import WITHDRAWN, Withdrawals, turned_up, withdrawal_line
 
 MAX_ID_LENGTH = 64
@@ -162,7 +163,7 @@ def read_record(path: Path) -> dict[str, Any]:
     record = record if isinstance(record, dict) else {}
     if isinstance(notes := record.get("notes"), list):  # People type notes in as plain text.
         record["notes"] = [{"text": note} if isinstance(note, str) else note for note in notes]
-    kinds = _NEEDED | {key: kind for key, kind in _OPTIONAL.items() if record.get(key) is not None}
+    kinds = _NEEDED | {key: kind for key, kind in _OPTIONAL.items() if key in record}
     changed = [key for key, kind in kinds.items() if not isinstance(record.get(key), kind)]
     for key, fields in _ENTRIES.items():
         entries = record.get(key, [])
@@ -170,6 +171,10 @@ def read_record(path: Path) -> dict[str, Any]:
             isinstance(entry, dict) and fields <= entry.keys() for entry in entries
         ):
             changed.append(key)
+    try:
+        trials_table(record)
+    except StrooplabError:
+        changed.append("columns")
     if changed:
         raise StrooplabError(
             f'{path}: "{changed[0]}" is missing or has been changed. Restore it from a backup.'

@@ -1,160 +1,143 @@
-"""Which files to read, and their bytes."""
+"""Which files to read: those named, and those in the named folders and zip files."""
 
-import gzip
-import io
 import os
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
+from ....experiment.logformat.names import parse_name
+from ....experiment.logformat.withdrawals import WITHDRAWN, Withdrawals
 from ....stimuli.errors import StrooplabError
-from ..findings import Findings, Unreadable, listed
-from . import limits
+from ..findings import Unreadable, listed
+from .loading import File, on_disk, zip_members
 
 _DATA = re.compile(
-    r"\.(csv|tsv|tab|txt|dat|iqdat|jsonl?|ndjson|xls[xm]?|ods|z?sav|dta)(\.gz)?$", re.I
+    r"\.(csv|tsv|tab|txt|dat|iqdat|jsonl?|ndjson|xls[xm]?|ods|z?sav|dta|zip)(\.gz)?$", re.I
 )
-_OUR_PAGES = ("codebook.md", "readme.md", "thumbs.db", "desktop.ini")
-_OUR_OTHERS = re.compile(r"checks/check_.*\.json|.*_session\.json\.new")
-_OUR_LOG = re.compile(r"sub-.+_ses-\d+_[a-z]+\.csv")
+_HIDDEN = (".", "~$", "__MACOSX")
+_NEVER_DATA = re.compile(
+    r"checks/check_.*\.json|.*_session\.json\.new|.*/((codebook|readme)\.md|thumbs\.db|desktop\.ini)"
+)
 _EXPORT_MARK = ".strooplab-export"
 _RESULTS = ("results.json", "report.html", "participants.csv", "tables", "figures")
 _BIDS_ASIDE = ("derivatives", "sourcedata", "code", "stimuli")
 
 
-@dataclass(frozen=True)
-class Candidate:
-    path: Path
-    size: int
-    named: bool  # by the user, and not just found in a folder
+class Finder:
+    def __init__(self, paths: Iterable[Path | str], notes: list[str]) -> None:
+        self.withdrawals: dict[Path, Withdrawals] = {}  # by folder
+        self._skipped: dict[str, dict[str, None]] = defaultdict(dict)  # by reason
+        self._exports: set[Path] = set()  # our own, whose side files need no mention
+        found: dict[str, File] = {}
+        for given in map(Path, paths):
+            for file in self._without_exports(self._files_at(given)):
+                if found.setdefault(os.path.realpath(file.path), file) is not file and file.given:
+                    notes.append(f"{file.path}: given twice, and read once.")
+        self.files = {file.path: file for file in found.values()}
 
-
-class Skipped:
-    """Files that were passed over, by reason, so that a thousand of a kind make one note."""
-
-    def __init__(self) -> None:
-        self.by_reason: dict[str, list[str]] = defaultdict(list)
-        self.exports: list[Path] = []  # ours, whose side files need no mention
-
-    def add(self, place: Path | str, reason: str) -> None:
-        self.by_reason[reason].append(str(place))
+    def skip(self, place: Path | str, reason: str) -> None:
+        self._skipped[reason][str(place)] = None
 
     def notes(self) -> list[str]:
-        quiet = tuple(f"{path}{end}" for path in self.exports for end in (os.sep, ", sheet"))
+        """One note for each reason, however many files were skipped for it."""
+        quiet = tuple(f"{path}{end}" for path in self._exports for end in (os.sep, ", sheet"))
         loud = {
-            why: [place for place in places if not place.startswith(quiet)]
-            for why, places in self.by_reason.items()
+            why: [p for p in at if not p.startswith(quiet)] for why, at in self._skipped.items()
         }
         return [f"Skipped {listed(places)}: {why}." for why, places in loud.items() if places]
 
-
-def find_files(paths: Iterable[Path | str], skipped: Skipped, found: Findings) -> list[Candidate]:
-    files: dict[str, Candidate] = {}
-    for given in map(Path, paths):
+    def _files_at(self, given: Path) -> list[File]:
         if not given.exists():
             raise StrooplabError(f"{given}: no such file or folder. Check the name.")
-        named = not given.is_dir()
-        for path in _without_exports([given] if named else list(_walk(given, skipped)), skipped):
-            real = os.path.realpath(path)
-            if real in files:
-                found.notes.append(f"{path}: given twice, and read once.")
+        if given.is_dir():
+            return self._data_among(given, self._walk(given))
+        if given.suffix.lower() == ".zip":
+            return self._data_in_zip(on_disk(given))
+        files = [on_disk(given, named=True)]
+        if name := parse_name(given.name):  # Our log is read with its session file.
+            self.withdrawals[given.parent] = Withdrawals.of(given.parent)
+            beside = given.with_name(given.name.replace(f"_{name.table}.csv", "_session.json"))
+            files += [on_disk(beside, given=False)] * (beside != given and beside.is_file())
+        return files
+
+    def _walk(self, folder: Path) -> Iterator[File]:
+        try:
+            entries = list(os.scandir(folder))
+        except OSError as error:
+            raise StrooplabError(
+                f"{folder}: cannot be opened ({error.strerror}). Check that you may read it."
+            ) from None
+        for entry in entries:
+            if not entry.is_dir():
+                yield on_disk(folder / entry.name)
+            elif entry.is_symlink() and not entry.name.startswith(_HIDDEN):
+                self.skip(folder / entry.name, "a link to a folder. Name it to have it read")
+            elif not entry.name.startswith(_HIDDEN):
+                yield from self._walk(folder / entry.name)
+
+    def _data_in_zip(self, file: File) -> list[File]:
+        try:
+            return self._data_among(file.path, zip_members(file, _DATA), in_zip=True)
+        except Unreadable as error:  # It is raised on reading, where --skip-unreadable applies.
+            return [file._replace(problem=str(error))]
+
+    def _data_among(self, top: Path, listing: Iterable[File], in_zip: bool = False) -> list[File]:
+        files = sorted(listing, key=lambda file: _in_order(file.path))
+        aside = {path: why for file in files for path, why in self._read_marks(file)}
+        data, depth = [], len(top.parts)
+        for file in files:
+            path = file.path
+            if any(part.startswith(_HIDDEN) for part in path.parts[depth:]):
+                continue
+            if _NEVER_DATA.fullmatch(f"{path.parent.name}/{path.name}".lower()):
+                continue
+            if aside and (within := aside.keys() & {path, *path.parents}):
+                self.skip(min(within), aside[min(within)])
+            elif not _DATA.search(path.name):
+                self.skip(path, "not a kind of file that strooplab reads")
+            elif path.suffix.lower() != ".zip":
+                data.append(file)
+            elif in_zip:
+                self.skip(path, "a zip file inside another. Unpack the outer one to have it read")
             else:
-                files[real] = Candidate(path, path.stat().st_size if path.exists() else 0, named)
-    return list(files.values())
+                data += self._data_in_zip(file)
+        return data
+
+    def _read_marks(self, file: File) -> Iterator[tuple[Path, str]]:
+        """Take note of a file that says something about its folder. Yields what is not data."""
+        folder, name = file.path.parent, file.path.name
+        if name == WITHDRAWN:
+            changed = None if file.member else file.path.stat().st_mtime
+            self.withdrawals[folder] = Withdrawals(file.read(), changed)
+        elif name == "dataset_description.json":
+            yield from ((folder / n, "not the raw data of this BIDS data set") for n in _BIDS_ASIDE)
+        with suppress(Unreadable):
+            if name == _EXPORT_MARK:
+                names = file.read().decode(errors="replace").splitlines()
+                self._exports |= {folder / name for name in names if name} or {folder}
+            elif name == "results.json" and b'"results_version"' in file.read(200):
+                yield from ((folder / n, "earlier results of strooplab") for n in _RESULTS)
+
+    def _without_exports(self, files: list[File]) -> list[File]:
+        """Our exports are copies, and may still hold someone who has since withdrawn."""
+        for folder in files[0].path.parents if files else ():  # The mark may lie above the files.
+            if (folder / _EXPORT_MARK).is_file():
+                list(self._read_marks(on_disk(folder / _EXPORT_MARK)))
+        if not self._exports:
+            return files
+        inside = {file.path: self._exports & {file.path, *file.path.parents} for file in files}
+        others = [file for file in files if not inside[file.path]]
+        if not any(parse_name(file.path.name) for file in others):
+            return files
+        for export in sorted(set().union(*inside.values())):
+            self.skip(export, "an export of these logs")
+        return others
 
 
-def _walk(folder: Path, skipped: Skipped) -> Iterator[Path]:
-    try:
-        paths = sorted(folder.iterdir(), key=lambda path: _in_order(path.name))
-    except OSError as error:
-        raise StrooplabError(
-            f"{folder}: cannot be opened ({error.strerror}). Check that you may read it."
-        ) from None
-    names = {path.name for path in paths}
-    has_results = "results.json" in names and _is_our_result(folder / "results.json")
-    for path in paths:
-        name = path.name
-        if name.startswith((".", "~$", "__MACOSX")) or name.lower() in _OUR_PAGES:
-            continue
-        if _OUR_OTHERS.fullmatch(f"{folder.name}/{name}"):
-            continue
-        if has_results and name in _RESULTS:
-            skipped.add(path, "earlier results of strooplab")
-        elif not path.is_dir():
-            if _DATA.search(name) and (path.is_file() or not path.exists()):
-                yield path
-            else:
-                skipped.add(path, "not a kind of file that strooplab reads")
-        elif name in _BIDS_ASIDE and "dataset_description.json" in names:
-            skipped.add(path, "not the raw data of this BIDS data set")
-        elif path.is_symlink():
-            skipped.add(path, "a link to a folder. Name it to have it read")
-        else:
-            yield from _walk(path, skipped)
-
-
-def _without_exports(paths: list[Path], skipped: Skipped) -> list[Path]:
-    """Our exports are copies, and may still hold someone who has since withdrawn."""
-    exports = set()
-    for folder in {
-        folder for path in {p.parent for p in paths} for folder in (path, *path.parents)
-    }:
-        with suppress(OSError):
-            names = (folder / _EXPORT_MARK).read_text("utf-8", errors="replace").splitlines()
-            exports |= {folder / name for name in names if name} or {folder}
-    if not exports:
-        return paths
-    skipped.exports += exports
-    copies = {path: exports & {path, *path.parents} for path in paths}
-    if not any(_OUR_LOG.fullmatch(path.name) for path in paths if not copies[path]):
-        return paths
-    for export in sorted(set().union(*copies.values())):
-        skipped.add(export, "an export of these logs")
-    return [path for path in paths if not copies[path]]
-
-
-def _in_order(name: str) -> list[str]:
+def _in_order(path: Path) -> tuple[bool, list[str]]:
     """p2 comes before p10, and a file before its copies."""
-    stem, dot, suffix = name.rpartition(".")
-    return [re.sub(r"\d+", lambda m: m[0].zfill(12), stem if dot else name), suffix]
-
-
-def _is_our_result(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return b'"results_version"' in file.read(200)
-    except OSError:
-        return False
-
-
-def read_bytes(file: Candidate) -> bytes:
-    limits.check_size(file.path, file.size)
-    if file.path.exists() and not file.path.is_file():
-        raise Unreadable(f"{file.path}: not an ordinary file. Save the data in one.")
-    try:
-        return file.path.read_bytes()
-    except OSError as error:
-        raise Unreadable(
-            f"{file.path}: cannot be read ({error.strerror}). Close it in other programs, and "
-            "check that you may read it."
-        ) from None
-
-
-def unpacked(path: Path, raw: bytes) -> bytes:
-    if not raw.startswith(b"\x1f\x8b"):
-        return raw
-    packed, whole = io.BytesIO(raw), io.BytesIO()
-    try:
-        with gzip.open(packed) as file:
-            while piece := file.read(2**22):
-                whole.write(piece)
-                limits.check_unpacked(path, whole.tell(), packed.tell())
-    except (OSError, EOFError, zlib.error):
-        raise Unreadable(
-            f"{path}: the gzip file is cut off or damaged. Copy or download it again."
-        ) from None
-    return whole.getvalue()
+    parts = (*path.parent.parts, path.stem, path.suffix)
+    is_copy = bool((name := parse_name(path.name)) and name.copy)
+    return is_copy, re.sub(r"\d+", lambda digits: digits[0].zfill(12), "\0".join(parts)).split("\0")

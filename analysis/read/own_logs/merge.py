@@ -1,7 +1,10 @@
 """Our own logs as one data set: which source and protocol, and each session once."""
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,90 +15,67 @@ from ....experiment.logformat.trials import TRIALS
 from ....stimuli.errors import StrooplabError
 from ..dataset import CORE_COLUMNS, Dataset
 from ..findings import Findings, at_most, counted, either, listed, option, quoted, shown
+from ..intake import Intake
 from ..options import ReadOptions
 from ..other_logs.assemble import codes_of, note_padded_ids
-from ..other_logs.trial_rows import pick
-from ..table.numbers import simple_numbers
-from ..table.text_column import Mask, firsts, groups
-from .session_files import Who, sessions_of
-from .tables import Log, read_log
-
-_WHO = ("source", "protocol", "participant", "session")
+from ..other_logs.trial_rows import apply_filters, check_filters_matched, pick
+from ..table.text_column import Mask, firsts
+from .session_files import SessionCheck, SessionFile, has_withdrawn, withdrawn_rows
+from .tables import WHO, Log, Who, labelled, read_log
 
 
 def sources_in(logs: list[Log], options: ReadOptions) -> list[str]:
     """The sources that have rows to analyse, the preferred first."""
-    present = {
-        source
-        for log in logs
-        for source in log.text("source").counts(log.rows.live & ~_pilots(log, options))
-    }
+    present: set[str] = set()
+    for log in logs:
+        wanted = log.rows.live if options.include_pilot else log.rows.live & ~log.pilots()
+        present |= log.text("source").counts(wanted).keys()
     return [source for source in SOURCES if source in present]
 
 
-def _pilots(log: Log, options: ReadOptions) -> Mask:
-    return log.rows.nothing if options.include_pilot else log.pilots()
-
-
-def read_study(
-    logs: list[Log], records: list[dict[str, Any]], options: ReadOptions, found: Findings
-) -> Dataset:
-    logged = {who for log in logs for who in _sessions_in(log)}
-    _leave_out_dropped(logs, records, found)
-    sources = _choose_sources(logs, options, found)
-    protocols = _choose_protocols(logs, options, found)
+def read_study(intake: Intake, logs: list[Log]) -> Dataset:
+    options, found, choice = intake.options, intake.found, _Choice(intake, logs)
+    files = choice.without_withdrawn()
+    check = SessionCheck(logs)
+    choice.filter()
+    choice.without_dropped(files)
+    sources, protocols = choice.sources(), choice.protocols()
     frames = defaultdict(list)
     for log in logs:
         frames[log.table.name].append((log, read_log(log, options)))
+    choice.account("damaged")
     pa.default_memory_pool().release_unused()
-    tables = {name: _joined(parts, options, found) for name, parts in frames.items()}
+    tables = {name: _joined(frames.pop(name), found) for name in list(frames)}
     for log in logs:
-        if log.table is not TRIALS:  # the ledger is of trials
+        if not log.is_trials:  # The counts of what was left out are of trials.
             log.rows.found.left_out.clear()
         found.add(log.rows.found)
+    found.stop_if_unsettled()
+    if not (tables := {name: table for name, table in tables.items() if len(table)}):
+        raise intake.nothing("no rows are left to analyse")
     everyone = pd.concat(
-        table[[*_WHO, "protocol_hash"]].iloc[firsts(codes_of(table, *_WHO, "protocol_hash"))]
+        table[[*WHO, "protocol_hash"]].iloc[firsts(codes_of(table, *WHO, "protocol_hash"))]
         for table in tables.values()
     ).drop_duplicates()
-    analysed = set(everyone[list(_WHO)].itertuples(index=False, name=None))
+    used = dict.fromkeys(everyone[list(WHO)].itertuples(index=False, name=None))
     _note_changed_protocols(everyone, found)
     note_padded_ids(list(everyone["participant"].unique()), found)
-    trials = tables.pop(TRIALS.name) if TRIALS.name in tables else _no_trials()
-    rest = [name for name in trials.columns if name not in CORE_COLUMNS]
+    problems = at_most(list(filter(None, check.notes(files, used, intake.files))), 30, "more")
+    found.notes += problems
     found.decisions.insert(0, f"Source: {listed(sources)}. Protocol: {listed(protocols)}.")
-    return Dataset(
-        trials[[*CORE_COLUMNS, *rest]].astype({"correct": float}),
+    trials = tables.pop(TRIALS.name) if TRIALS.name in tables else _no_trials()
+    order = dict.fromkeys((*CORE_COLUMNS, *trials.columns))
+    data = Dataset(
+        trials[list(order)].astype({"correct": float}),
         source="+".join(sources),
         protocols=tuple(protocols),
         native=True,
-        tables={name: table for name, table in tables.items() if len(table)},
-        sessions=sessions_of(analysed, logged, records, options, found),
+        tables=tables,
+        sessions=[f.record | {"participant": who[2]} for who, f in files.items() if who in used],
+        people_left_out=choice.left_out,
+        log_problems=problems,
     )
-
-
-def _sessions_in(log: Log) -> list[Who]:
-    columns = [*map(log.text, _WHO[:3]), log.rows[log.columns["session"]]]
-    starts = firsts(groups(*(cells.codes for cells in columns)))
-    return [tuple(cells[row] for cells in columns) for row in starts]
-
-
-def _leave_out_dropped(logs: list[Log], records: list[dict[str, Any]], found: Findings) -> None:
-    """Leave out the sessions whose session files say that they must not be used."""
-    for reason, dropped in (
-        ("dropped by the teacher", [r for r in records if r.get("dropped") is True]),
-        ("consent declined", [r for r in records if r.get("stopped") == "consent declined"]),
-    ):
-        for log in logs if dropped else ():
-            people, sources = log.text("participant"), log.text("source")
-            sessions = simple_numbers(log.rows[log.columns["session"]])
-            for record in dropped:
-                rows = people.where(str(record.get("participant")).__eq__)
-                rows &= sources.one_of([str(record.get("source"))])
-                if isinstance(record.get("session"), int):
-                    log.rows.leave_out(rows & (sessions == record["session"]), reason)
-        if dropped:
-            who = quoted(dict.fromkeys(str(record.get("participant")) for record in dropped))
-            found.notes.append(f"Set aside {counted(len(dropped), 'session')} ({who}): {reason}.")
+    return intake.finish(data, [(log.rows, f"strooplab {log.table.name}") for log in logs])
 
 
 def _no_trials() -> pd.DataFrame:
@@ -104,55 +84,102 @@ def _no_trials() -> pd.DataFrame:
     return empty.astype({"session": "str"})
 
 
-def _choose_sources(logs: list[Log], options: ReadOptions, found: Findings) -> list[str]:
-    present = sources_in(logs, options)
-    pilots = {
-        p
-        for log in logs
-        for p in log.text("participant").counts(_pilots(log, options) & log.rows.live)
-    }
-    if pilots:
-        text = f"the pilot runs of {quoted(sorted(pilots))}. Add --include-pilot to analyse them."
-        if not present:
-            raise StrooplabError(f"{logs[0].rows.place()}: there is nothing but {text}")
-        found.notes.append(f"Left out {text}")
-    if "all" in options.source:
-        chosen = present
-    else:
-        chosen = pick(options.source, present, "source") if options.source else present[:1]
-    for log in logs:
-        log.rows.leave_out(_pilots(log, options), "pilot")
-    for source in present:
-        if source not in chosen:
-            size = _set_aside(logs, "source", source)
-            found.notes.append(
-                f"Set aside {size} from the source {source}. To analyse that, add "
-                f"{option('source', source)}."
+class _Choice:
+    """Leaves rows out, and keeps the reason for each person who has none left."""
+
+    def __init__(self, intake: Intake, logs: list[Log]) -> None:
+        self.intake, self.logs, self.options = intake, logs, intake.options
+        self.notes = intake.found.notes
+        self.left_out: dict[str, str] = {}
+        self._people = self._present("participant")
+
+    def _present(self, name: str) -> set[str]:
+        return {text for log in self.logs for text in log.text(name).counts(_whole(log)) if text}
+
+    def account(self, reason: str) -> None:
+        before, self._people = self._people, self._present("participant")
+        self.left_out |= dict.fromkeys(sorted(before - self._people), reason)
+
+    def _leave_out(self, rows: Callable[[Log], Mask], reason: str) -> list[str]:
+        """Returns the people whose rows these were."""
+        people: set[str] = set()
+        for log in self.logs:
+            mask = rows(log)
+            people |= log.text("participant").counts(mask & log.rows.live).keys()
+            log.rows.leave_out(mask, reason)
+        if people:
+            self.account(reason)
+        return sorted(people)
+
+    def without_withdrawn(self) -> dict[Who, SessionFile]:
+        """Returns the session files of everyone else."""
+        files, marks = self.intake.session_files, self.intake.finder.withdrawals
+        if marks:
+            self._leave_out(lambda log: withdrawn_rows(log, files, marks), "withdrew")
+        kept: dict[Who, SessionFile] = {}
+        for file in files:
+            person, started = str(file.record["participant"]), file.record.get("started")
+            if not has_withdrawn(file.path, person, started, marks):
+                kept.setdefault(file.who(self.options.participant_column), file)
+        return kept
+
+    def filter(self) -> None:
+        used: set[str] = set()
+        for log in self.logs:
+            apply_filters(log.rows, self.options, used, strict=False)
+        check_filters_matched(self.options, used)
+        if used:
+            self.account("--keep or --drop")
+
+    def without_dropped(self, files: dict[Who, SessionFile]) -> None:
+        for reason, key, value in (
+            ("dropped by the teacher", "dropped", True),
+            ("consent declined", "stopped", "consent declined"),
+        ):
+            if dropped := [who for who, file in files.items() if file.record.get(key) == value]:
+                self._leave_out(partial(_rows_of, dropped), reason)
+                names = quoted(dict.fromkeys(who[2] for who in dropped))
+                self.notes.append(
+                    f"Set aside {counted(len(dropped), 'session')} ({names}): {reason}."
+                )
+
+    def sources(self) -> list[str]:
+        present, asked = sources_in(self.logs, self.options), self.options.source
+        if not self.options.include_pilot and (pilots := self._leave_out(Log.pilots, "pilot")):
+            text = f"the pilot runs of {quoted(pilots)}. Add --include-pilot to analyse them."
+            if not present:
+                raise StrooplabError(f"{self.logs[0].rows.place()}: there is nothing but {text}")
+            self.notes.append(f"Left out {text}")
+        chosen = present if "all" in asked else pick(asked, present, "source") or present[:1]
+        for source in (source for source in present if source not in chosen):
+            self.notes.append(
+                f"Set aside {self._set_aside('source', source)} from the source {source}. To "
+                f"analyse that, add {option('source', source)}."
             )
-    return chosen
+        return chosen
 
+    def protocols(self) -> list[str]:
+        present = sorted(self._present("protocol"))
+        asked = tuple(normalize("NFC", name) for name in self.options.protocol)
+        if len(present) > 1 and not (asked or self.options.pool_protocols):
+            rows = [log.rows for log in self.logs]
+            sheets = (r.sheets[at] for r in rows for at in np.unique(r.sheet[r.live]))
+            raise StrooplabError(
+                f"{listed(dict.fromkeys(sheet.path.parent for sheet in sheets), 3)}: the logs are "
+                f"of several protocols: {quoted(present)}. Pick one with "
+                f"{either('protocol', present)}, or add --pool-protocols."
+            )
+        chosen = pick(asked, present, "protocol") if asked else present
+        for name in (name for name in present if name not in chosen):
+            size = self._set_aside("protocol", name)
+            self.notes.append(f"Set aside {size} of the protocol {shown(name)}.")
+        return chosen
 
-def _choose_protocols(logs: list[Log], options: ReadOptions, found: Findings) -> list[str]:
-    present = sorted({p for log in logs for p in log.text("protocol").counts(_whole(log)) if p})
-    if options.protocol:
-        chosen = pick(options.protocol, present, "protocol")
-    elif len(present) < 2 or options.pool_protocols:
-        chosen = present
-    else:
-        used = (
-            log.rows.sheets[i] for log in logs for i in np.unique(log.rows.sheet[log.rows.live])
+    def _set_aside(self, name: str, value: str) -> str:
+        people = self._leave_out(
+            lambda log: log.text(name).where(value.__eq__) & _whole(log), f"another {name}"
         )
-        folders = dict.fromkeys(str(sheet.path.parent) for sheet in used)
-        raise StrooplabError(
-            f"{listed(folders, 3)}: the logs are of "
-            f"several protocols: {quoted(present)}. Pick one with {either('protocol', present)}, "
-            "or add --pool-protocols."
-        )
-    for protocol in present:
-        if protocol not in chosen:
-            size = _set_aside(logs, "protocol", protocol)
-            found.notes.append(f"Set aside {size} of the protocol {shown(protocol)}.")
-    return chosen
+        return counted(len(people), "participant")
 
 
 def _whole(log: Log) -> Mask:
@@ -160,23 +187,15 @@ def _whole(log: Log) -> Mask:
     return np.asarray(log.rows.live & log.text("source").one_of(SOURCES))
 
 
-def _set_aside(logs: list[Log], name: str, value: str) -> str:
-    people: set[str] = set()
-    for log in logs:
-        rows = log.text(name).where(value.__eq__) & _whole(log)
-        people |= log.text("participant").counts(rows).keys()
-        log.rows.leave_out(rows, f"another {name}")
-    return counted(len(people), "participant")
+def _rows_of(sessions: list[Who], log: Log) -> Mask:
+    mask = log.rows.nothing
+    for who, rows in log.sessions():
+        mask[rows] = who in sessions
+    return mask
 
 
-def _joined(
-    parts: list[tuple[Log, pd.DataFrame]], options: ReadOptions, found: Findings
-) -> pd.DataFrame:
+def _joined(parts: list[tuple[Log, pd.DataFrame]], found: Findings) -> pd.DataFrame:
     """One table, without the rows that are there twice."""
-    if "@folder" in options.participant_column:
-        for log, frame in parts:
-            folders = log.rows.per_sheet(lambda sheet: sheet.folder)
-            frame["participant"] = folders.text(log.rows.live) + "_" + frame["participant"]
     table = pd.concat([frame for _, frame in parts], ignore_index=True)
     part = np.repeat(np.arange(len(parts), dtype=np.int32), [len(frame) for _, frame in parts])
     row = table.pop("@row").to_numpy()
@@ -184,22 +203,23 @@ def _joined(
     def place(at: int) -> str:
         return parts[int(part[at])][0].rows.place(int(row[at]))
 
-    definition = parts[0][0].table
-    if definition is TRIALS:
-        slots = codes_of(table, *_WHO, "pilot", "trial")
-    else:
-        slots = codes_of(table, *(name for name in definition.names if name != "protocol_hash"))
+    def path(at: int) -> Path:
+        rows = parts[int(part[at])][0].rows
+        return rows.sheets[int(rows.sheet[row[at]])].path
+
+    log = parts[0][0]
+    names = (*WHO, "pilot", "trial") if log.is_trials else {*log.table.names} - {"protocol_hash"}
+    slots = codes_of(table, *names)
     original = firsts(slots)[slots]
     again = original != np.arange(len(table))
-    if definition is TRIALS:
+    if log.is_trials:
         times = table["rt_ms"].fillna(-1).to_numpy()
         if (clash := abs(times - times[original]) > 0.51).any():
             at = int(clash.argmax())
             raise StrooplabError(
                 f"{place(at)}: session {table['session'].iloc[at]} of the participant "
                 f"{shown(table['participant'].iloc[at])} is also in {place(original[at])}, with "
-                "other times. Analyse one folder at a time, or, if different people in different "
-                "folders share the id, add --participant-column @folder."
+                f"other times. {_how_to_part(path(at), path(original[at]), log)}"
             )
         found.left_out["given twice"] += int(again.sum())
     starts = np.flatnonzero(again & ~np.roll(again, 1))
@@ -210,12 +230,21 @@ def _joined(
     found.notes += at_most(notes, 10, "more places with rows given twice")
     if again.any():
         table = table[~again].reset_index(drop=True)
-    return _in_order(table) if definition is TRIALS else table
+    return _in_order(table) if log.is_trials else table
+
+
+def _how_to_part(one: Path, other: Path, log: Log) -> str:
+    advice = "Put each set of files in a folder of its own, and analyse one folder at a time"
+    for by in ("@folder", "@file"):
+        if labelled("id", one, [by]) != labelled("id", other, [by]):
+            flags = " ".join(option("participant-column", c) for c in (*log.apart_by, by))
+            return f"{advice}, or, if different people share the id, add {flags}."
+    return f"{advice}."
 
 
 def _in_order(trials: pd.DataFrame) -> pd.DataFrame:
     """Undo any sorting in a spreadsheet."""
-    session, number = codes_of(trials, *_WHO), trials["trial"].to_numpy()
+    session, number = codes_of(trials, *WHO), trials["trial"].to_numpy()
     steps = np.diff(session)
     if ((steps < 0) | ((steps == 0) & (np.diff(number) < 0))).any():
         return trials.take(np.lexsort((number, session))).reset_index(drop=True)

@@ -1,69 +1,144 @@
-"""Our own session files, as written or as an export keeps them."""
+"""Our own session files, and what they say of the rows: which are missing, and which not to use."""
 
 import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from unicodedata import normalize
 
-from ....experiment.logformat.table import FORMAT_VERSION
+import numpy as np
+
+from ....experiment.logformat import checker
+from ....experiment.logformat.codebook import TABLES
+from ....experiment.logformat.names import parse_name
+from ....experiment.logformat.table import FORMAT_VERSION, file_stem
+from ....experiment.logformat.withdrawals import Withdrawals, turned_up
 from ....stimuli.textfile import decode
-from ..findings import Findings, NotData, listed, shown
-from ..options import ReadOptions
-from .tables import newer_format
-
-Record = dict[str, Any]
-Who = tuple[str, ...]  # source, protocol, participant and session
+from ..findings import NotData, listed, shown
+from ..table.text_column import Mask, firsts, groups
+from .tables import Log, Who, labelled, newer_format
 
 _EXPORTED = "StrooplabSession"
 
 
-def session_record(path: Path, raw: bytes) -> Record | None:
-    """The session that a file describes, or None if this is some other file."""
-    name = path.name.lower()
-    exported = name.endswith(".json") and f'"{_EXPORTED}"'.encode() in raw
-    if not (exported or name.endswith("_session.json")):
+class SessionFile(NamedTuple):
+    path: Path
+    record: dict[str, Any]
+
+    def who(self, apart_by: Collection[str]) -> Who:
+        record = self.record
+        protocol = record.get("protocol")
+        name = protocol.get("name") if isinstance(protocol, dict) else protocol
+        person = labelled(str(record["participant"]), self.path, apart_by)
+        return (
+            str(record.get("source")),
+            normalize("NFC", str(name)),
+            person,
+            str(record["session"]),
+        )
+
+
+def read_session_file(path: Path, raw: bytes, earlier: list[SessionFile]) -> SessionFile | None:
+    """None if this is some other file. An export keeps the session inside a file of its own."""
+    name = parse_name(path.name)
+    exported = path.suffix.lower() == ".json" and f'"{_EXPORTED}"'.encode() in raw
+    is_named = name.table == "session" if name else path.name.lower().endswith("_session.json")
+    if not (exported or is_named):
         return None
     try:
         record = json.loads(raw if raw.isascii() else decode(raw)[0])
-    except (ValueError, RecursionError):
-        if name.startswith("sub-"):
-            raise NotData("a damaged session file. Its trials do not depend on it") from None
+        record = record[_EXPORTED] if exported else record
+        version, _, _ = record["format_version"], record["participant"], record["session"]
+    except (ValueError, RecursionError, KeyError, TypeError):
+        if name:
+            raise NotData("a damaged session file") from None
         return None
-    if exported and isinstance(record, dict):
-        record = record.get(_EXPORTED)
-    if not isinstance(record, dict) or "format_version" not in record:
-        return None
-    if isinstance(record["format_version"], int) and record["format_version"] > FORMAT_VERSION:
-        raise newer_format(str(path), record["format_version"])
-    return record | {"@folder": path.absolute().parent.name}
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise newer_format(str(path), version)
+    for key in ("columns", "contrasts", "tasks") if earlier else ():
+        if key in record and record[key] == earlier[-1].record.get(key):
+            record[key] = earlier[-1].record[key]  # One copy serves thousands of sessions.
+    return SessionFile(path, record)
 
 
-def sessions_of(
-    analysed: set[Who],
-    logged: set[Who],
-    records: list[Record],
-    options: ReadOptions,
-    found: Findings,
-) -> list[Record]:
-    """The records of the sessions that are analysed, each once."""
-    sessions: dict[Who, Record] = {}
-    studies = {who[:2] for who in analysed}
-    empty = []
-    for record in records:
-        folder = record.pop("@folder")
-        protocol = record.get("protocol")
-        name = protocol.get("name") if isinstance(protocol, dict) else protocol
-        who = tuple(
-            map(str, (record.get("source"), name, record.get("participant"), record.get("session")))
-        )
-        if who[:2] in studies and who not in logged and not record.get("pilot"):
-            empty.append(f"{shown(who[2])} (session {who[3]})")
-        if "@folder" in options.participant_column:
-            record["participant"] = f"{folder}_{who[2]}"
-            who = (*who[:2], record["participant"], who[3])
-        if who in analysed:
-            sessions.setdefault(who, record)
-    if empty:
-        found.notes.append(
-            f"There is a session file but no rows for {listed(dict.fromkeys(empty))}."
-        )
-    return list(sessions.values())
+def withdrawn_rows(log: Log, files: list[SessionFile], marks: dict[Path, Withdrawals]) -> Mask:
+    """The rows of those who withdrew from the folder that holds the rows, or from one above it."""
+    rows, people = log.rows, log.logged_ids
+    started = {_file_set(file.path): file.record.get("started") for file in files}
+    pairs = groups(rows.sheet, people.codes)
+    withdrawn = []
+    for row in firsts(pairs).tolist():
+        path = rows.sheets[rows.sheet[row]].path
+        withdrawn.append(has_withdrawn(path, people[row], started.get(_file_set(path)), marks))
+        if withdrawn[-1]:
+            rows.found.notes.append(turned_up(path, shown(people[row])))
+    return np.array(withdrawn, dtype=bool)[pairs]
+
+
+def has_withdrawn(path: Path, person: str, started: object, marks: dict[Path, Withdrawals]) -> bool:
+    return any(
+        path.is_relative_to(at) and mark.covers(person, started) for at, mark in marks.items()
+    )
+
+
+def _file_set(path: Path) -> object:
+    """The same for a session file and the logs that belong to it."""
+    name = parse_name(path.name)
+    return (path.parent, name._replace(table="")) if name else path
+
+
+class SessionCheck:
+    """Made before any row is left out, since the checker would take those rows for missing."""
+
+    def __init__(self, logs: list[Log]) -> None:
+        self._parts: dict[Who, dict[str, list[tuple[Log, Any]]]] = defaultdict(dict)
+        for log in logs:
+            for who, rows in log.sessions():
+                self._parts[who].setdefault(log.table.name, []).append((log, rows))
+        counted = [(log, checker.COUNTERS.get(log.table.name, ("",))[0]) for log in logs]
+        self._numbers = {log: log.integers(name) for log, name in counted if name in log.columns}
+        self._tests = {log: log.text("phase").one_of(["test"]) for log in logs}
+
+    def notes(
+        self, files: dict[Who, SessionFile], used: Collection[Who], given: Collection[Path]
+    ) -> Iterator[str]:
+        """What is wrong with the sessions that are `used`, and with those that have no rows."""
+        studies, bare = {who[:2] for who in used}, []
+        for who, (path, record) in files.items():
+            if who[:2] in studies and who not in self._parts and not record.get("pilot"):
+                yield f"There is a session file but no rows for {shown(who[2])} (session {who[3]})."
+            elif who not in used:
+                continue
+            found = {name: self._contents(parts) for name, parts in self._parts[who].items()}
+            stem = file_stem(record["participant"], record["session"])
+            absent = {
+                t.name: path.with_name(stem + t.suffix) for t in TABLES if t.name not in found
+            }
+            exported = parse_name(path.name) is None
+            unread = [
+                n for n, at in absent.items() if exported or (at not in given and at.exists())
+            ]
+            yield from checker.check_logs(path.parent, record, found, unread)
+        for who in used:
+            log, rows = next(iter(self._parts[who].values()))[0]
+            if parse_name((path := log.rows.sheets[log.rows.sheet[rows[0]]].path).name):
+                yield checker.check_name(path, log.logged_ids[rows[0]], who[3]) or ""
+                bare += [path] * (who not in files)
+        if bare:
+            yield checker.no_session_file(listed(bare, 4))
+
+    def _contents(self, parts: list[tuple[Log, Any]]) -> checker.Contents:
+        """Copies of a table complete each other, as their rows are counted once."""
+        columns = {name for log, _ in parts for name in log.columns}
+        size = max(len(rows) for _, rows in parts)
+        counted = [
+            (self._numbers[log][at], self._tests[log][at])
+            for log, at in parts
+            if log in self._numbers
+        ]
+        if not counted:
+            return checker.Contents(columns, size, size, ())
+        numbers, tests = map(np.concatenate, zip(*counted, strict=True))
+        present = np.unique(numbers[numbers > 0]).astype(int).tolist()
+        return checker.Contents(columns, size, len(np.unique(numbers[tests])), present)

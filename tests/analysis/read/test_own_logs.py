@@ -27,6 +27,7 @@ def session(folder, who="007", number=1, record=None, **cells):
     own = json.loads((SAMPLE / f"{STEM}_session.json").read_text(encoding="utf-8"))
     own |= {name: cells[name] for name in ("participant", "session", "source")} | (record or {})
     own["protocol"]["name"] = cells.get("protocol", own["protocol"]["name"])
+    own["protocol"]["step"] = []  # since the puzzles are not copied
     save(folder, f"{stem}_session.json", json.dumps(own))
     return save(folder, f"{stem}_trials.csv", [row | cells for row in rows_of()])
 
@@ -142,9 +143,9 @@ def test_an_interrupted_session_cut_at_any_byte(tmp_path):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    assert "Update strooplab" in refusal(session(tmp_path / "a", format_version=2))
+    assert "Update strooplab" in refusal(session(tmp_path / "a", format_version=3))
     assert "Update strooplab" in refusal(
-        session(tmp_path / "b", record={"format_version": 2}).parent
+        session(tmp_path / "b", record={"format_version": 3}).parent
     )
 
 
