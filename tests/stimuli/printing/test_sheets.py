@@ -63,7 +63,6 @@ def test_analyze_reads_the_stopwatch_times_and_cards_keeps_them(strooplab, tmp_p
     assert (stroop["n"], stroop["mean_ms"]) == (3, pytest.approx(14_000))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("code", built_in_languages())
 def test_the_text_sheets_keep_inside_the_margins_of_the_shorter_paper(code):
     language = load_language(code)
