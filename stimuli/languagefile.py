@@ -24,6 +24,7 @@ LEAST_DIFFERENCE = 25
 # Texts that version 1 of the format did not have, as patterns of section.key. A lab's older file
 # must still open, so English stands in for these, with a warning.
 LATER_TEXTS = (
+    "mouse.*",
     "score.*",
     "scanner.*",
 )

@@ -116,16 +116,71 @@ class Montage:
 
 
 @dataclass(frozen=True)
+class Area:
+    """A rectangle around (x, y). A click or a touch inside it counts as a press of `key`."""
+
+    key: str
+    x: float
+    y: float
+    width: float
+    height: float
+
+    def holds(self, x: float, y: float) -> bool:
+        return abs(x - self.x) <= self.width / 2 and abs(y - self.y) <= self.height / 2
+
+
+@dataclass(frozen=True)
+class Button:
+    """A label on a panel, which stands for `key`. A scene needs its `sprites` and its `area`."""
+
+    key: str
+    label: str
+    font: str
+    x: float = 0
+    y: float = 0
+    width: float = 0.3
+    height: float = 0.06
+
+    @property
+    def sprites(self) -> tuple[Sprite, ...]:
+        panel = Panel(self.width, self.height, outline=MUTED, line=0.002)
+        label = fitted(Text(self.label, self.font, 0.026), self.width - 0.02)
+        return Sprite(panel, self.x, self.y), Sprite(label, self.x, self.y)
+
+    @property
+    def area(self) -> Area:
+        return Area(self.key, self.x, self.y, self.width, self.height)
+
+
+@dataclass(frozen=True)
 class Scene:
-    """Sprites from back to front. On a screen narrower than `width`, everything shrinks to fit."""
+    """Sprites from back to front. On a screen narrower than `width`, everything shrinks to fit.
+
+    While a scene with `areas` is up, the pointer shows. Where areas overlap, the last one counts.
+    """
 
     sprites: tuple[Sprite, ...] = ()
     background: str = TABLE
     width: float = 4 / 3
     shows_card: bool = False  # a trial's stimulus is up, so the photodiode square is lit
+    areas: tuple[Area, ...] = ()
 
     def scale(self, screen: tuple[int, int]) -> float:
         return min(screen[1], screen[0] / self.width)
+
+    def key_at(self, pixel: tuple[float, float], screen: tuple[int, int]) -> str | None:
+        """The key that a click stands for, at this pixel from the screen's top left."""
+        scale = self.scale(screen)
+        x, y = (pixel[0] - screen[0] / 2) / scale, (screen[1] / 2 - pixel[1]) / scale
+        return next((area.key for area in reversed(self.areas) if area.holds(x, y)), None)
+
+    def targets(self, screen: tuple[int, int]) -> dict[str, tuple[int, int]]:
+        """For each key, the pixel in the middle of its area."""
+        scale, (across, down) = self.scale(screen), screen
+        return {
+            area.key: (round(across / 2 + area.x * scale), round(down / 2 - area.y * scale))
+            for area in self.areas
+        }
 
     def render(self, screen: tuple[int, int] = (1280, 720)) -> Image.Image:
         """The picture that a window of this size shows."""

@@ -5,7 +5,7 @@ All times are milliseconds on the front end's own steady clock.
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from ...stimuli.language import Language
 from ...stimuli.scene import Scene
@@ -18,9 +18,18 @@ class Screen(Hashable, Protocol):
     def scene(self, language: Language) -> Scene: ...
 
 
+Device = Literal["key", "mouse"]
+
+
 class Press(NamedTuple):
+    """A key going down, or a click in the scene's `Area` for that key."""
+
     key: str
     time_ms: float
+    by: Device = "key"
+
+    def after(self, start_ms: float) -> "Press":
+        return self._replace(time_ms=start_ms + self.time_ms)
 
 
 @dataclass

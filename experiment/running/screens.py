@@ -5,7 +5,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from ...stimuli.language import Language
-from ...stimuli.scene import INK, MUTED, PANEL, Art, Panel, Scene, Sprite, Text, fitted
+from ...stimuli.scene import (
+    INK,
+    MUTED,
+    PANEL,
+    Area,
+    Art,
+    Button,
+    Panel,
+    Scene,
+    Sprite,
+    Text,
+    fitted,
+)
 from ...stimuli.stroopd.art import KeyCap
 from ...stimuli.tasks.task import Task
 from ...stimuli.tasks.trial import Trial
@@ -120,6 +132,8 @@ class Page:
     keys: tuple[str, ...] = ("space",)
     progress: float | None = None
     prose: bool = False  # a long text, set from the top and from the margin
+    mouse: bool = False  # a button for the first of `keys` takes the prompt's place
+    areas: tuple[Area, ...] = ()  # what can be clicked among the pictures
 
     def scene(self, language: Language) -> Scene:
         top = 0.42 if self.pictures or self.prose else 0.17
@@ -130,12 +144,19 @@ class Page:
             Sprite(fitted(Text(self.title, language.bold_font, 0.052), TEXT_WIDTH), 0, top),
             Sprite(body, 0, top - 0.06, "top"),
             *self.pictures,
-            Sprite(fitted(Text(self.prompt, language.font, 0.028, MUTED), TEXT_WIDTH), 0, -0.455),
         ]
+        areas = self.areas
+        if self.mouse:
+            button = Button(self.keys[0], language.text("mouse.next"), language.bold_font, 0, -0.45)
+            sprites += button.sprites
+            areas += (button.area,)
+        else:
+            prompt = fitted(Text(self.prompt, language.font, 0.028, MUTED), TEXT_WIDTH)
+            sprites.append(Sprite(prompt, 0, -0.455))
         if self.progress is not None:
             done = max(0.008, 0.8 * self.progress)
             sprites += [
                 Sprite(Panel(0.8, 0.008, PANEL, 0.004), 0, 0.48),
                 Sprite(Panel(done, 0.008, MUTED, 0.004), -0.4, 0.48, "left"),
             ]
-        return Scene(tuple(sprites))
+        return Scene(tuple(sprites), areas=areas)

@@ -27,7 +27,7 @@ class SimulatedFrontEnd:
             waiting = self._queue.waiting
             while waiting and waiting[-1].time_ms > self._now:
                 waiting.pop()
-            waiting.extend(Press(key, self._now + delay) for key, delay in presses)
+            waiting.extend(press.after(self._now) for press in presses)
         return self._now
 
     def next_press(

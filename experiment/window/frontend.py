@@ -1,4 +1,4 @@
-"""The front end for a real participant: the PsychoPy window and the keyboard."""
+"""The front end for a real participant: the PsychoPy window, the keyboard and the mouse."""
 
 import gc
 import signal
@@ -13,6 +13,7 @@ from ..running.presses import PressQueue
 from .clock import now_ms
 from .display import Display
 from .keyboard import Keyboard, printed_labels
+from .mouse import Mouse
 
 # Keys are stamped in the back end's own thread, so the poll does not enter their times.
 _POLL_S = 0.0005
@@ -28,6 +29,7 @@ class WindowFrontEnd:
     def __init__(self, display: Display, keyboard: Keyboard, language: Language) -> None:
         self.display = display
         self.keyboard = keyboard
+        self.mouse = Mouse(display.handle, always_visible=display.windowed)
         self._language = language
         self._queue = PressQueue()
         self._labels = printed_labels() if keyboard.backend == "ptb" else {}
@@ -81,6 +83,7 @@ class WindowFrontEnd:
         if at_ms is not None:
             self._wait(at_ms - _LEAD_FRAMES * (frame_ms or 0))
         onset = self.display.flip(timed=scene.shows_card)
+        self.mouse.follow(scene)
         if scene.shows_card and frame_ms and at_ms is not None:
             self._dropped += max(0, round((onset - at_ms) / frame_ms))
         return onset
@@ -103,6 +106,7 @@ class WindowFrontEnd:
     def _poll(self) -> None:
         self.display.handle.dispatch_events()
         self._queue.waiting.extend(self.keyboard.poll())
+        self._queue.waiting.extend(self.mouse.poll())
 
     def _check_stop(self) -> None:
         if self._stop:

@@ -1,20 +1,24 @@
-"""A simulated participant at the real window, pressing real keys on a virtual screen."""
+"""A simulated participant at the real window, pressing keys and clicking on a virtual screen."""
 
 import threading
 from collections import deque
 from collections.abc import Collection, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from ..running.frontend import Disturbances, FrontEnd, Player, Press, Screen
+from ..running.frontend import Disturbances, Player, Press, Screen
 from .virtual import VirtualKeyboard
+
+if TYPE_CHECKING:
+    from .frontend import WindowFrontEnd
 
 
 class InjectedFrontEnd:
     """Wraps the window's front end. Use it as a context manager."""
 
-    def __init__(self, window: FrontEnd, player: Player, keyboard: VirtualKeyboard) -> None:
+    def __init__(self, window: "WindowFrontEnd", player: Player, keyboard: VirtualKeyboard) -> None:
         self._window, self._player, self._keyboard = window, player, keyboard
         self._due: deque[Press] = deque()
+        self._targets: dict[str, tuple[int, int]] = {}
         self._changed = threading.Condition()
         self._closing = False
         self._thread = threading.Thread(target=self._press, daemon=True)
@@ -37,13 +41,21 @@ class InjectedFrontEnd:
                 if wait_s is None or wait_s > 0:
                     self._changed.wait(wait_s)
                 else:
-                    self._keyboard.tap(self._due.popleft().key)
+                    self._send(self._due.popleft())
+
+    def _send(self, press: Press) -> None:
+        """Nobody can click what is not on the screen, so such a click is not made."""
+        if press.by == "key":
+            self._keyboard.tap(press.key)
+        elif press.key in self._targets:
+            self._keyboard.click(*self._targets[press.key])
 
     def show(self, screen: Screen, at_ms: float | None = None) -> float:
         onset = self._window.show(screen, at_ms)
+        self._targets = self._window.mouse.targets()
         if presses := self._player.react(screen):
             with self._changed:
-                self._due = deque(Press(key, onset + delay) for key, delay in presses)
+                self._due = deque(press.after(onset) for press in presses)
                 self._changed.notify()
         return onset
 

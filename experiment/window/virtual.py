@@ -71,7 +71,7 @@ class VirtualScreen:
 
 
 class VirtualKeyboard:
-    """Presses keys on a virtual screen by XTEST. To the window they are keys like any other."""
+    """Presses keys and clicks on a virtual screen by XTEST. To the window both are real."""
 
     def __init__(self, display: str) -> None:
         from Xlib.display import Display
@@ -95,6 +95,15 @@ class VirtualKeyboard:
         self.down(key)
         time.sleep(hold_s)
         self.up(key)
+
+    def click(self, x: int, y: int, button: int = 1) -> None:
+        """Click at this pixel from the screen's top left. Button 1 is the left one."""
+        from Xlib import X
+
+        self._server.xtest_fake_input(X.MotionNotify, x=x, y=y)
+        self._server.xtest_fake_input(X.ButtonPress, button)
+        self._server.xtest_fake_input(X.ButtonRelease, button)
+        self._server.flush()
 
     def close(self) -> None:
         self._server.close()
