@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import defaults
-from .read import Dataset, ReadOptions, read_logs
+from .read import Dataset, ReadOptions
+from .read.load import read_compactly
 from .report.folder import Progress, write_folder
 from .report.results import Results
 from .sections import (
@@ -79,7 +80,9 @@ def analyze(
     if not isinstance(data, Dataset):
         paths = [data] if isinstance(data, Path | str) else data
         tell("Reading", 0)
-        data = read_logs(paths, reading, lambda done, total: tell("Reading", done / max(total, 1)))
+        data = read_compactly(
+            paths, reading, lambda done, total: tell("Reading", done / max(total, 1))
+        )
     tell("Analysing", 0)
     study, sections = prepare(data, options or Options()), []
     tasks = study.by_task()

@@ -3,11 +3,13 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 import pyarrow as pa
 
+from ...experiment.logformat.names import parse_name
 from ...stimuli.errors import StrooplabError
 from .dataset import Dataset, InputFile
 from .files.finding import Finder
@@ -38,23 +40,31 @@ class Intake:
         """Every table in the files, with those that have the same columns put together."""
         alike: dict[object, Stack] = defaultdict(Stack)
         done, total = 0, sum(file.size for file in self.files.values())
-        for file in self.files.values():
-            with self._attempt([str(file.path)], file.named):
-                for sheet in self._sheets(file):
-                    names = frozenset(sheet.table.column_names)
-                    alike[names, sheet.has_header, sheet.is_json].add(sheet)
-            done += file.size
-            if progress:
-                progress(done, total)
+        with ThreadPoolExecutor(2) as pool, ExitStack() as stack:
+            stack.callback(pool.shutdown, cancel_futures=True)
+            # Our own logs come by the thousand, and pyarrow parses them outside Python's lock.
+            ours = (
+                f
+                for f in self.files.values()
+                if f.path.suffix == ".csv" and parse_name(f.path.name)
+            )
+            parsing = {file.path: pool.submit(self._parse, file) for file in ours}
+            for file in self.files.values():
+                with self._attempt([str(file.path)], file.named):
+                    job = parsing.pop(file.path, None)
+                    for sheet in self._unseen(file, job.result() if job else self._parse(file)):
+                        names = frozenset(sheet.table.column_names)
+                        alike[names, sheet.has_header, sheet.is_json].add(sheet)
+                done += file.size
+                if progress:
+                    progress(done, total)
         batches = [Rows(stack) for stack in alike.values()]
         pa.default_memory_pool().release_unused()
         return batches
 
-    def _sheets(self, file: File) -> list[Sheet]:
+    def _parse(self, file: File) -> list[Sheet]:
         raw = file.read()
-        digest = self._digests[file.path] = hashlib.sha256(raw).hexdigest()
-        if digest in self._originals:
-            raise NotData(f"the same file as {self._originals[digest]}")
+        self._digests[file.path] = hashlib.sha256(raw).hexdigest()
         raw = gunzipped(file.path, raw)
         if session := read_session_file(file.path, raw, self.session_files):
             self.session_files.append(session)
@@ -62,8 +72,13 @@ class Intake:
         sheets = read_sheets(file.path, raw, self.options.no_header, self.options.encoding)
         if not any(len(sheet.lines) for sheet in sheets):
             raise NotData("it has no whole row under its header")
-        self._originals[digest] = file.path
         return [sheet for sheet in sheets if len(sheet.lines)]
+
+    def _unseen(self, file: File, sheets: list[Sheet]) -> list[Sheet]:
+        original = self._originals.setdefault(self._digests[file.path], file.path)
+        if sheets and original != file.path:
+            raise NotData(f"the same file as {original}")
+        return sheets
 
     def attempt(self, rows: Rows) -> AbstractContextManager[None]:
         """Skip stray tables, and stop at unreadable ones unless told to go on."""

@@ -12,7 +12,7 @@ from .intake import Intake, Progress
 from .options import ReadOptions, with_mapping
 from .other_logs.recognise import check_is_data
 from .other_logs.stages import read_other_logs
-from .own_logs.merge import read_study, sources_in
+from .own_logs.merge import as_text, read_study, sources_in
 from .own_logs.tables import as_log, declared_columns
 from .table.rows import Rows
 from .tools import tool_for
@@ -29,6 +29,15 @@ def read_logs(
     >>> read_logs("p1.csv").trials[["participant", "congruency", "rt_ms"]].to_numpy().tolist()
     [['p1', 'congruent', 612.0], ['p1', 'incongruent', 705.0]]
     """
+    data = read_compactly(paths, options, progress)
+    data.trials = as_text(data.trials) if data.native else data.trials
+    return data
+
+
+def read_compactly(
+    paths: Paths, options: ReadOptions | None = None, progress: Progress | None = None
+) -> Dataset:
+    """The same, but the text columns of our own trials are categories, to save memory."""
     data = read_any(paths, options, progress)
     if not data.native and data.trials["congruency"].nunique() < 2:
         raise StrooplabError(

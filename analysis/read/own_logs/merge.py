@@ -54,7 +54,7 @@ def read_study(intake: Intake, logs: list[Log]) -> Dataset:
     if not (tables := {name: table for name, table in tables.items() if len(table)}):
         raise intake.nothing("no rows are left to analyse")
     everyone = pd.concat(
-        table[[*WHO, "protocol_hash"]].iloc[firsts(codes_of(table, *WHO, "protocol_hash"))]
+        as_text(table[[*WHO, "protocol_hash"]].iloc[firsts(codes_of(table, *WHO, "protocol_hash"))])
         for table in tables.values()
     ).drop_duplicates()
     used = dict.fromkeys(everyone[list(WHO)].itertuples(index=False, name=None))
@@ -70,12 +70,16 @@ def read_study(intake: Intake, logs: list[Log]) -> Dataset:
         source="+".join(sources),
         protocols=tuple(protocols),
         native=True,
-        tables=tables,
+        tables={name: as_text(table) for name, table in tables.items()},
         sessions=[f.record | {"participant": who[2]} for who, f in files.items() if who in used],
         people_left_out=choice.left_out,
         log_problems=problems,
     )
     return intake.finish(data, [(log.rows, f"strooplab {log.table.name}") for log in logs])
+
+
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
 
 
 def _no_trials() -> pd.DataFrame:
@@ -196,7 +200,7 @@ def _rows_of(sessions: list[Who], log: Log) -> Mask:
 
 def _joined(parts: list[tuple[Log, pd.DataFrame]], found: Findings) -> pd.DataFrame:
     """One table, without the rows that are there twice."""
-    table = pd.concat([frame for _, frame in parts], ignore_index=True)
+    table = _concatenated([frame for _, frame in parts])
     part = np.repeat(np.arange(len(parts), dtype=np.int32), [len(frame) for _, frame in parts])
     row = table.pop("@row").to_numpy()
 
@@ -231,6 +235,18 @@ def _joined(parts: list[tuple[Log, pd.DataFrame]], found: Findings) -> pd.DataFr
     if again.any():
         table = table[~again].reset_index(drop=True)
     return _in_order(table) if log.is_trials else table
+
+
+def _concatenated(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """pandas keeps a column as categories only if it has the same ones in every frame."""
+    for name in (
+        {n for frame in frames for n in frame.select_dtypes("category")} if frames[1:] else ()
+    ):
+        columns = [frame[name].astype("category") for frame in frames if name in frame]
+        kind = pd.CategoricalDtype(sorted({v for c in columns for v in c.cat.categories}, key=str))
+        for frame in frames:
+            frame[name] = pd.Series(frame.get(name), frame.index).astype(kind)
+    return pd.concat(frames, ignore_index=True)
 
 
 def _how_to_part(one: Path, other: Path, log: Log) -> str:

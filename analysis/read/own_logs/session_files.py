@@ -88,6 +88,14 @@ def _file_set(path: Path) -> object:
     return (path.parent, name._replace(table="")) if name else path
 
 
+def _unread(path: Path, record: dict[str, Any], given: Collection[Path]) -> set[str]:
+    """The tables that may be there without having been given. An export has other names."""
+    stem = file_stem(record["participant"], record["session"])
+    paths = {table.name: path.parent / (stem + table.suffix) for table in TABLES}
+    is_export = parse_name(path.name) is None
+    return {name for name, at in paths.items() if is_export or (at not in given and at.exists())}
+
+
 class SessionCheck:
     """Made before any row is left out, since the checker would take those rows for missing."""
 
@@ -111,15 +119,9 @@ class SessionCheck:
             elif who not in used:
                 continue
             found = {name: self._contents(parts) for name, parts in self._parts[who].items()}
-            stem = file_stem(record["participant"], record["session"])
-            absent = {
-                t.name: path.with_name(stem + t.suffix) for t in TABLES if t.name not in found
-            }
-            exported = parse_name(path.name) is None
-            unread = [
-                n for n, at in absent.items() if exported or (at not in given and at.exists())
-            ]
-            yield from checker.check_logs(path.parent, record, found, unread)
+            if checker.check_logs(path.parent, record, found):
+                unread = _unread(path, record, given) - found.keys()
+                yield from checker.check_logs(path.parent, record, found, unread)
         for who in used:
             log, rows = next(iter(self._parts[who].values()))[0]
             if parse_name((path := log.rows.sheets[log.rows.sheet[rows[0]]].path).name):

@@ -10,7 +10,6 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ....experiment.logformat.codebook import TABLES
 from ....experiment.logformat.names import parse_name
@@ -21,7 +20,7 @@ from ..findings import NotData, Unreadable, quoted
 from ..options import ReadOptions
 from ..other_logs.times import REWRITTEN, check_times
 from ..table import vocabulary as v
-from ..table.numbers import as_series, read_numbers, simple_numbers, typed
+from ..table.numbers import as_series, plain_numbers, read_numbers, simple_numbers, typed
 from ..table.rows import NOT_A_TRIAL, Rows
 from ..table.text_column import Cells, Floats, Ints, Mask, firsts, groups
 
@@ -83,11 +82,12 @@ class Log:
 
     def integers(self, name: str) -> Floats:
         cells = self.rows[self.columns[name]]
-        values = simple_numbers(cells)
-        if (values % 1 > 0).any():  # 1,024 has a mark between thousands.
-            grouped = cells.renamed(lambda t: re.sub(r"^([1-9]\d{0,2})[.,](\d{3})$", r"\1\2", t))
-            values = simple_numbers(grouped)
-        return np.where((values % 1 > 0) | (abs(values) > 1e15), np.nan, values)
+        # 1,024 has a mark between thousands.
+        texts = [re.sub(r"^([1-9]\d{0,2})[.,](\d{3})$", r"\1\2", text) for text in cells.levels]
+        plain = simple_numbers(Cells(np.arange(len(texts)), cells.values))
+        if (plain % 1 > 0).any():
+            plain = simple_numbers(Cells.of(np.arange(len(texts)), texts))
+        return np.where((plain % 1 > 0) | (abs(plain) > 1e15), np.nan, plain)[cells.codes]
 
     def pilots(self) -> Mask:
         name = self.columns.get("pilot")
@@ -194,8 +194,11 @@ def read_log(log: Log, options: ReadOptions) -> pd.DataFrame:
         value = values.pop(column.name)
         rows.columns.pop(log.columns.get(column.name, ""), None)  # to free its memory
         if isinstance(value, Cells):
-            frame[column.name] = value.text(rows.live)
-            pa.default_memory_pool().release_unused()
+            used = sorted(value.counts(rows.live).keys() - {""})
+            place = pd.Index(used, dtype=str).get_indexer(value.levels).astype(np.int32)
+            frame[column.name] = pd.Categorical.from_codes(
+                place[value.codes[rows.live]], pd.Index(used, dtype=str)
+            )
         elif column.type == "ms":
             frame[column.name] = value[rows.live]
         else:
@@ -237,7 +240,8 @@ def _values(log: Log, column: Column, options: ReadOptions) -> Cells | Floats:
     if name is None:
         return np.full(len(rows), np.nan)
     if column.type == "ms":
-        values = read_numbers(rows, name, options.decimal)
+        as_written = None if options.decimal else plain_numbers(rows[name])
+        values = read_numbers(rows, name, options.decimal) if as_written is None else as_written
         values = np.round(values * 1000, 3) if v.key(name) == "responsetime" else values
     else:
         values = (

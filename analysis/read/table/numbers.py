@@ -29,6 +29,14 @@ def simple_numbers(cells: Cells) -> Floats:
     return np.where(np.isnan(point) | has_comma & ~np.isnan(comma), comma, point)[cells.codes]
 
 
+def plain_numbers(cells: Cells) -> Floats | None:
+    """The quick way, for a column in which every number has a point and three decimals."""
+    if not pc.all(pc.match_substring_regex(cells.values, r"^(-?\d{1,12}\.\d{3})?$")).as_py():
+        return None
+    numbers = pc.if_else(pc.equal(cells.values, ""), None, cells.values).cast(pa.float64())
+    return np.asarray(numbers.to_numpy(zero_copy_only=False))[cells.codes]
+
+
 def typed(cells: Cells, rows: Mask) -> "pd.Series[Any]":
     """A column that is only carried along: numbers if it is all numbers, and else text."""
     here = rows & cells.filled

@@ -9,6 +9,7 @@ import zipfile
 import pandas as pd
 import pytest
 
+from strooplab.analysis import analyze
 from strooplab.analysis.export import export_logs
 from strooplab.cli.actions.status import study_status, withdraw_participant
 from strooplab.experiment import load_protocol, simulate
@@ -279,3 +280,7 @@ def test_both_versions_give_one_table(tmp_path):
     assert tasks["flanker"]["ink_colour"].isna().all()
     next((tmp_path / "new").glob("*.json")).unlink()
     pd.testing.assert_frame_equal(read(tmp_path / "new").trials, new.trials, check_like=True)
+
+
+def test_the_compact_table_gives_the_same_results(data):
+    assert analyze(data).results == analyze(read(data)).results
