@@ -75,7 +75,13 @@ def analyze(
     reading: ReadOptions | None = None,
     progress: Progress | None = None,
 ) -> Analysis:
-    """Compute everything that `strooplab analyze` reports, from files, folders or a data set."""
+    """Compute everything that `strooplab analyze` reports, from files, folders or a data set.
+
+    >>> from strooplab.experiment import load_protocol, simulate
+    >>> ids = simulate(load_protocol("demo"), 3, "data", seed=1)
+    >>> analyze("data", Options(splits=100)).results["effects"]["stroop"]["n"]
+    3
+    """
     tell, reading = progress or _quiet, reading or ReadOptions()
     if not isinstance(data, Dataset):
         paths = [data] if isinstance(data, Path | str) else data

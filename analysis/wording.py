@@ -1,11 +1,13 @@
 """Numbers as the report, the terminal and an APA paragraph write them."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 MISSING = "–"
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def number(value: float | None, digits: int = 1) -> str:
@@ -67,6 +69,11 @@ def f_clause(term: Mapping[str, Any]) -> str:
     """An ANOVA term, with the Greenhouse-Geisser correction where it has one."""
     df1, df2, p = (term.get(f"gg_{key}", term[key]) for key in ("df1", "df2", "p"))
     return f"F({degrees(df1)}, {degrees(df2)}) = {number(term['F'], 2)}, {p_clause(p)}"
+
+
+def inert(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def counted(n: int, noun: str) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .contents import Study
 from .events import EVENTS
-from .files import write_json, write_readme, write_table
+from .files import guarded, write_json, write_readme, write_table
 from .people import Session
 from .session_files import SIDECAR_KEY, part
 from .variables import Variable
@@ -113,5 +113,5 @@ def _column(variable: Variable) -> dict[str, Any]:
         entry["Levels"] = {"0": "no", "1": "yes"}
     elif variable.levels and not any('"' in level for level in variable.levels):
         # The validator does not undo the quoting of a cell.
-        entry["Levels"] = {level: level for level in variable.levels}
+        entry["Levels"] = {guarded(level): level for level in variable.levels}
     return entry

@@ -2,12 +2,18 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from textwrap import fill
 from typing import Any
 
 import pandas as pd
+
+from ..wording import inert
+
+# A number or a lone sign, such as the key "-", is no formula.
+_HARMLESS = re.compile(r"[-+]?\d+(\.\d+)?|.")
 
 
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
@@ -29,5 +35,11 @@ def write_table(path: Path, cells: pd.DataFrame, delimiter: str = ",", missing: 
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-        writer.writerow(cells.columns)
-        writer.writerows([cell or missing for cell in row] for row in cells.to_numpy().tolist())
+        writer.writerow(map(guarded, cells.columns))
+        for row in cells.to_numpy().tolist():
+            writer.writerow([guarded(cell) if cell else missing for cell in row])
+
+
+def guarded(cell: str) -> str:
+    """A cell that a spreadsheet will not run as a formula."""
+    return cell if cell[:1].isalnum() or _HARMLESS.fullmatch(cell) else str(inert(cell))

@@ -50,7 +50,13 @@ def export_logs(
     authors: Sequence[str] = (),
     private: bool = False,
 ) -> Exported:
-    """Write strooplab's logs into the folder `out`. The keywords are the command's options."""
+    """Write strooplab's logs into the folder `out`. The keywords are the command's options.
+
+    >>> from strooplab.experiment import load_protocol, simulate
+    >>> ids = simulate(load_protocol("demo"), 3, "data", seed=1)
+    >>> export_logs(["data"], "psychds", "shared").participants
+    3
+    """
     paths, out = list(paths), Path(out)
     if format not in FORMATS:
         raise StrooplabError(f'There is no format "{format}". {suggest(format, FORMATS)}')

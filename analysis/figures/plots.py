@@ -76,7 +76,9 @@ def distributions(
 def errors(canvas: "Canvas", rates: pd.DataFrame, accuracy: pd.DataFrame | None) -> None:
     left, *rest = _row(canvas, 1 if accuracy is None else 2)
     places, names = np.arange(len(rates)), [str(name) for name in rates.index]
-    left.bar(places, rates["mean"], 0.55, color=list(map(_colour, names, places)), alpha=0.75)
+    left.bar(
+        places, rates["mean"], 0.55, color=list(map(_colour, names, range(len(names)))), alpha=0.75
+    )
     if "ci95_low" in rates:
         left.vlines(places, rates["ci95_low"], rates["ci95_high"], color=INK, linewidth=1.5)
     left.set_xticks(places, [name.capitalize() for name in names])

@@ -100,6 +100,10 @@ def trim(
     `trials` needs `participant`, `congruency` (or `condition`), `correct` and `rt_ms`. The other
     statistics take the result, or apply the default trimming to a table that has none yet.
     With `pool_lists` they pool blocks that differ in their share of congruent trials.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> trim(example_trials(), Trimming(rule="sd"))["trial_status"].value_counts().head(3).to_dict()
+    {'valid': 1759, 'error': 107, 'outlier': 54}
     """
     if not _is_trimmed(trials):
         trials = standardise(trials)
@@ -171,7 +175,12 @@ def trimmed(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def ledger(trials: pd.DataFrame) -> pd.DataFrame:
-    """How many trials of each condition have each status. Every row is counted once."""
+    """How many trials of each condition have each status. Every row is counted once.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> ledger(example_trials()).loc["error"].to_dict()
+    {'congruent': 62, 'neutral': 0, 'incongruent': 45, 'total': 107}
+    """
     table = trimmed(trials)
     names = [*table["congruency"].cat.categories, "no congruency"]
     cell = codes(table, "trial_status") * len(names) + codes(table, "congruency") % len(names)

@@ -9,7 +9,6 @@ import pandas as pd
 from .. import wording
 
 _NUMERIC = re.compile(r"[\d\s.,%<>\[\]×−–+⁰¹²³⁴⁵⁶⁷⁸⁹⁻]*")
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 class Grid(NamedTuple):
@@ -34,13 +33,9 @@ def csv_bytes(table: pd.DataFrame, simulated: bool) -> bytes:
     table = table.assign(simulated=1) if simulated else table.copy()
     for name in table:
         if not pd.api.types.is_numeric_dtype(table[name]):
-            table[name] = table[name].astype(object).map(_inert)
-    table = table.rename(columns=_inert)
+            table[name] = table[name].astype(object).map(wording.inert)
+    table = table.rename(columns=wording.inert)
     return table.to_csv(index=False, lineterminator="\r\n").encode("utf-8", "replace")
-
-
-def _inert(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def _text(value: Any) -> str:

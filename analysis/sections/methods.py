@@ -21,7 +21,9 @@ def methods(study: Study, counts: pd.DataFrame) -> str:
     sentences = [*filter(None, study.design.methods.values()), *_sample(study)]
     if study.data.per_person:
         logs = " Tests were on their logarithms." if study.options.measure == "log" else ""
-        return " ".join([*sentences, f"Each gave one untrimmed time per condition.{logs}"])
+        return " ".join(
+            [*sentences, f"The table held untrimmed summaries, not single trials.{logs}"]
+        )
     total, test = counts["total"], analysed(study.trials)
     tested, trimming = int(test.sum()), study.options.trimming
 

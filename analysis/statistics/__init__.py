@@ -4,6 +4,7 @@ from ..prepare.trimming import Trimming, ledger, trim
 from .anova import rm_anova
 from .distributions import conditional_accuracy, delta_plot, ez_diffusion
 from .effects import condition_means, effect, effect_by, sensitivity
+from .example import example_trials
 from .individuals import Limits, flag_participants, person_effects
 from .inference import NotComputable, group_test, paired_test
 from .power import Variances, participants_needed, pilot_variances, trials_for_power
@@ -19,6 +20,7 @@ __all__ = [
     "delta_plot",
     "effect",
     "effect_by",
+    "example_trials",
     "ez_diffusion",
     "flag_participants",
     "group_test",

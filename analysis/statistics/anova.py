@@ -29,6 +29,10 @@ def rm_anova(
     Those who lack a cell are left out; `n` counts the rest. `rows` picks trials. A term with
     more than one within-participant degree of freedom also has Mauchly's test (`mauchly_w`,
     `mauchly_p`) and the Greenhouse-Geisser correction (`gg_epsilon`, `gg_df1`, `gg_df2`, `gg_p`).
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> rm_anova(example_trials(), ["session", "congruency"])["term"].tolist()
+    ['session', 'congruency', 'session × congruency']
     """
     trials = trimmed(trials)
     columns = {name: factor(trials, name)[0] for name in factors}

@@ -29,6 +29,10 @@ def delta_plot(
     """A two-cell effect at each quantile of RT, averaged over those who have both cells.
 
     `quantile_type` is 7 (the default of R and numpy) or 5 (that of DMCfun).
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> delta_plot(example_trials(), quantiles=[0.25, 0.75])["delta_ms"].round().tolist()
+    [51.0, 53.0]
     """
     check_quantiles(quantiles, quantile_type)
     selection = select(trials, name)
@@ -59,6 +63,10 @@ def conditional_accuracy(
 
     Right and wrong responses in the window are binned within each condition, the faster bins
     taking any left over. A participant needs a response for every bin of a condition.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> conditional_accuracy(example_trials(), bins=2)["accuracy_percent"].round().tolist()
+    [94.0, 93.0, 95.0, 96.0]
     """
     selection = conditions(trials, task)
     times, correct = _responses(selection)
@@ -90,6 +98,10 @@ def ez_diffusion(trials: pd.DataFrame, task: str | Contrast = "ink") -> pd.DataF
     The equations are those of Wagenmakers, van der Maas and Grasman (2007), in seconds with
     s = 0.1. Perfect accuracy counts as half an error. A cell with an accuracy of 0 or .5, or
     without variance, has no solution and no row.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> list(ez_diffusion(example_trials()))
+    ['participant', 'condition', 'drift', 'boundary', 'non_decision_s']
     """
     selection = conditions(trials, task)
     correct, times = _responses(selection)[1], selection.cells()

@@ -43,6 +43,10 @@ def effect(
     `measure` is `mean`, `median`, `log` or `errors`. Keys end in their unit: `mean_ms`,
     `mean_log` or `mean_points`. Under `log`, the `_ms` keys describe geometric means.
     Raises `NotComputable` with the reason if the data do not allow the effect.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> round(effect(example_trials())["mean_ms"])
+    51
     """
     return estimate(select(trials, name), measure)
 
@@ -77,6 +81,10 @@ def condition_means(
     """The mean, SD and 95% interval over participants of each condition of a task.
 
     Each condition has everyone with trials in it. Under `log` these are of geometric means.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> condition_means(example_trials())["mean"].round().to_dict()
+    {'congruent': 596.0, 'incongruent': 647.0}
     """
     return describe(conditions(trials, task), measure)
 
@@ -117,6 +125,10 @@ def effect_by(
     `design` is `between` if every participant has one level (Welch's t), else `within` (paired
     t, on those who have both). `differences` holds each later level minus each earlier one, with
     Holm's adjustment. Three levels or more also get an `anova` on the participants' effects.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> effect_by(example_trials(), "session")["design"]
+    'within'
     """
     selection = select(trials, name, column)
     level = factor(selection.trials, column)[0]
@@ -155,6 +167,10 @@ def sensitivity(
     """An effect under each common choice of trimming and measure, one choice at a time.
 
     Exclusions stay as they are in `trials`; the window and `within` come from `trimming`.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> sensitivity(example_trials()).loc[["2.5 SD", "Medians"], "mean_ms"].round().tolist()
+    [50.0, 45.0]
     """
     trials, base = trimmed(trials), trimming or Trimming()
     selection = select(trials, name)

@@ -50,6 +50,10 @@ def person_effects(
     The interval is Welch's. `shrunken` is the empirical Bayes estimate m + w (effect − m), where
     m is the group mean, w = τ² / (τ² + SE²), and τ² is the variance of the effects less their
     mean SE², or 0. It is absent with fewer than three participants.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> person_effects(example_trials()).loc["12", ["effect_ms", "shrunken_ms"]].round().tolist()
+    [85.0, 73.0]
     """
     return individual(select(trials, name), measure)
 
@@ -88,6 +92,10 @@ def flag_participants(
     Accuracy is among responses in the window. Getting under half of one condition right is
     flagged too, since reading the word in an ink task still scores well overall. Each task
     must reach the limit by itself. Where no error has a time, those without one count as errors.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> flag_participants(example_trials(), Limits(min_trials=100)).loc["1", "flags"]
+    'thin cell'
     """
     trials, limits = trimmed(trials), limits or Limits()
     person, count = codes(trials, "participant"), len(people(trials))
@@ -104,7 +112,8 @@ def flag_participants(
         """Each participant's accuracy in their worst part."""
         width = int(part.max(initial=0)) + 1
         parts = Cells((person * width + part)[judged], 100 * correct[judged], count * width)
-        return np.where(parts.n >= _JUDGED_FROM, parts.mean, 100).reshape(-1, width).min(axis=1)
+        scores = np.where(parts.n >= _JUDGED_FROM, parts.mean, 100)
+        return np.asarray(scores.reshape(-1, width).min(axis=1))
 
     task, congruency = codes(trials, "task") + 1, codes(trials, "congruency") + 1
     worst = lowest(task * (congruency.max(initial=0) + 1) + congruency)

@@ -59,6 +59,9 @@ def paired_test(differences: ArrayLike) -> Result:
     Returns `n`, `mean`, `sd`, `ci95`, `n_positive`, `t`, `df`, `p`, `log10_p`, `dz` (mean / SD),
     `dz_ci95` (noncentral t), `log10_bf10` (JZS) and the signed-rank test's `wilcoxon_v` and
     `wilcoxon_p`. With one participant or no variance the tests are absent and `note` says why.
+
+    >>> round(paired_test([40, 55, 62, 31, 48])["t"], 2)
+    8.66
     """
     x = present(differences)
     result = mean_interval(x) | {"n_positive": int((x.round(9) > 0).sum())}
@@ -85,6 +88,9 @@ def group_test(first: ArrayLike, second: ArrayLike) -> Result:
     """`second` − `first` for two separate groups: Welch's t, Cohen's d and the JZS Bayes factor.
 
     d and the Bayes factor pool the variances, as their definitions require.
+
+    >>> group_test([40, 55, 61], [70, 85, 97])["mean"]
+    32.0
     """
     a, b = present(first), present(second)
     if min(len(a), len(b)) < 2:

@@ -31,7 +31,12 @@ class Summary(NamedTuple):
 def summarize(
     rows: pd.DataFrame | Iterable[Mapping[str, Any]], name: str | Contrast = "stroop"
 ) -> Summary:
-    """An effect by the default pipeline, from a table or from rows of a log, however few."""
+    """An effect by the default pipeline, from a table or from rows of a log, however few.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> summarize(example_trials()).people["effect_ms"].round().head(3).tolist()
+    [25.0, 13.0, 1.0]
+    """
     table = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows))
     if table.empty:
         table = pd.DataFrame(columns=["participant", "congruency", "correct", "rt_ms"])

@@ -48,7 +48,12 @@ class Variances:
 
 
 def pilot_variances(trials: pd.DataFrame, name: str | Contrast = "stroop") -> Variances:
-    """The variances of an effect in pilot data, by the method of moments."""
+    """The variances of an effect in pilot data, by the method of moments.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> round(pilot_variances(example_trials()).trial_sd)
+    102
+    """
     selection = select(trials, name)
     cells = selection.cells()
     variance, n = selection.grid(cells.variance), selection.counts()
@@ -81,7 +86,11 @@ def participants_needed(
     power: float = defaults.POWER,
     alpha: float = defaults.ALPHA,
 ) -> int:
-    """The fewest participants, each shown `trials` trials a cell, that reach `power`."""
+    """The fewest participants, each shown `trials` trials a cell, that reach `power`.
+
+    >>> participants_needed(25, Variances(between_sd=30, trial_sd=200), trials=50)
+    34
+    """
     check_goal(effect_ms, power, alpha)
     dz = effect_ms / variances.sd(trials)
     found = _smallest(lambda n: t_test_power(dz, n, alpha) >= power, 2)
@@ -97,7 +106,11 @@ def trials_for_power(
     power: float = defaults.POWER,
     alpha: float = defaults.ALPHA,
 ) -> int:
-    """The fewest trials a cell with which this many participants reach `power`."""
+    """The fewest trials a cell with which this many participants reach `power`.
+
+    >>> trials_for_power(25, Variances(between_sd=30, trial_sd=200), participants=34)
+    49
+    """
     check_goal(effect_ms, power, alpha)
     found = _smallest(
         lambda trials: t_test_power(effect_ms / variances.sd(trials), participants, alpha) >= power,

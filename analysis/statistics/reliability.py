@@ -34,6 +34,10 @@ def split_half(
     `mean_r` is the mean Pearson r between the halves' effects and `reliability` its
     Spearman-Brown value, 2r / (1 + |r|). `interval95` spans the middle 95% of the splits' own
     corrected values. Participants need two trials in every cell.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> round(split_half(example_trials(), splits=500)["reliability"], 1)
+    0.7
     """
     return permuted_halves(select(trials, name), measure, splits, seed)
 
@@ -80,6 +84,9 @@ def trials_needed(
     """The trials that would bring `reliability`, measured on `trials`, to `target`.
 
     This is Spearman and Brown's prophecy. It assumes that added trials are like the others.
+
+    >>> trials_needed(0.5, trials=48)
+    192
     """
     if not 0 < target < 1:
         raise StrooplabError("--target-reliability must lie between 0 and 1, such as 0.8.")
@@ -103,6 +110,10 @@ def retest(
     `icc21` is Shrout and Fleiss's ICC(2,1), absolute agreement, with its 95% interval; `icc31`
     is consistency. `prediction` has the root-mean-square error with which the first session's
     raw effect, its shrunken estimate and its group mean predict each second session.
+
+    >>> from strooplab.analysis.statistics import example_trials
+    >>> round(retest(example_trials())["icc21"], 2)
+    0.56
     """
     return across_sessions(select(trials, name), measure)
 

@@ -58,7 +58,7 @@ class Selection:
         person = codes(self.trials, "participant")[rows]
         shown = np.zeros((len(people(self.trials)), len(shares), width), dtype=bool)
         shown[person, kind, self.cell[rows]] = True
-        met, whole = shown.any(axis=2), shown.all(axis=2)
+        met, whole = shown.any(axis=2), np.asarray(shown.all(axis=2))
         # If no list holds every cell, the lists themselves are what is compared.
         if not whole.any() or met.sum(axis=1).max() == 1:
             return self.cell, width, []

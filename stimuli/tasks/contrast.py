@@ -185,7 +185,7 @@ def _check_compare(compare: Filter) -> None:
             raise ValueError(f"compare.{column} must list two different levels: A minus B.")
 
 
-def _default_words(name: str, given: Mapping[str, Any]) -> dict[str, str]:
+def _default_words(name: str, given: Mapping[str, Any]) -> dict[str, Any]:
     (a, b), *context = given["compare"].values()
     definition, slower = f"{a} − {b}", f"on {a} trials than on {b} trials"
     if context:

@@ -109,7 +109,7 @@ def test_participants_keep_their_ids_and_answers(lab, rows):
         for events in (lab.bids / row["participant_id"]).rglob("*_events.tsv"):
             assert {event["participant"] for event in rows(events)} == {who}
     first = people["007"]
-    assert (first["age"], first["handedness"], first["answer_group"]) == ("41", "links", "=1+1")
+    assert (first["age"], first["handedness"], first["answer_group"]) == ("41", "links", "'=1+1")
     assert first["mood"] == 'so, "so"'
     assert people["7"]["age"] == "89"
     assert "Ages above 89" in lab.printed["bids"]

@@ -192,3 +192,12 @@ def test_repeated_studies_recover_the_planted_interaction(tmp_path, planted):
     means = [effect["mean_ms"] for effect in effects]
     assert abs(fmean(means) - planted) < 3 * stats.sem(means) < 25
     assert sum(not e["ci95_ms"][0] < planted < e["ci95_ms"][1] for e in effects) <= 4
+
+
+def test_traps_and_twins_are_compared_on_pairs_with_both_halves_solved(tmp_path):
+    """Only short traps tend to be solved, which would make traps look quick."""
+    simulate(load_protocol("planning"), 2, tmp_path, seed=1)
+    results = analyze(tmp_path, Options(splits=1)).results["planning"]
+    means = {row["kind"]: row["execution_ms"]["mean"] for row in results["by_kind"]}
+    paired = results["trap_cost"]["execution_ms"]["mean"]
+    assert means["trap"] - means["twin"] == pytest.approx(paired)
