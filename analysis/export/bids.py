@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from .contents import Study
+from .contents import Contents
 from .events import EVENTS
 from .files import guarded, write_json, write_readme, write_table
 from .people import Session
@@ -29,32 +29,35 @@ _LAYOUT = (
 )
 
 
-def write_bids(study: Study, root: Path) -> list[str]:
+def write_bids(contents: Contents, root: Path) -> list[str]:
     """Write the data set, and return what the user should know about it."""
     description = {
-        "Name": study.name,
+        "Name": contents.name,
         "BIDSVersion": BIDS_VERSION,
         "DatasetType": "raw",
         "GeneratedBy": [{"Name": "strooplab", "Version": version("strooplab")}],
     }
-    authors = {"Authors": study.authors} if study.authors else {}
+    authors = {"Authors": contents.authors} if contents.authors else {}
     write_json(root / "dataset_description.json", description | authors)
-    write_readme(root / "README", study.name, [*study.summary(), *_LAYOUT])
-    for (protocol, table), task in study.tasks.items():
-        sheet = study.tables[table]
+    write_readme(root / "README", contents.name, [*contents.summary(), *_LAYOUT])
+    for (protocol, table), task in contents.tasks.items():
+        sheet = contents.tables[table]
         about = {"TaskName": task, "TaskDescription": f"Protocol {protocol}. {sheet.description}"}
-        columns = _columns((*EVENTS[table].variables(sheet.variables), *sheet.variables))
+        own = (s.tables.get(table, ()) for s in contents.sessions if s.cell("protocol") == protocol)
+        names = set().union(*own)
+        described = tuple(variable for variable in sheet.variables if variable.name in names)
+        columns = _columns(EVENTS[table].variables(described))
         write_json(root / f"task-{task}_events.json", about | columns)
-    for session in study.sessions:
-        _write_session(study, session, root)
-    return _write_people(study, root)
+    for session in contents.sessions:
+        _write_session(contents, session, root)
+    return _write_people(contents, root)
 
 
-def _write_session(study: Study, session: Session, root: Path) -> None:
-    subject, visit = f"sub-{study.subjects[session.participant]}", f"ses-{session.number}"
+def _write_session(contents: Contents, session: Session, root: Path) -> None:
+    subject, visit = f"sub-{contents.subjects[session.participant]}", f"ses-{session.number}"
     folder = root / subject / visit / "beh"
     for table, cells in session.tables.items():
-        stem = f"{subject}_{visit}_task-{study.tasks[session.cell('protocol'), table]}_events"
+        stem = f"{subject}_{visit}_task-{contents.tasks[session.cell('protocol'), table]}_events"
         _write_tsv(folder / f"{stem}.tsv", EVENTS[table].cells(cells, session.record))
         if session.record:
             software = {
@@ -62,23 +65,26 @@ def _write_session(study: Study, session: Session, root: Path) -> None:
                 "SoftwareVersion": part(session.record, "versions").get("strooplab", MISSING),
                 "OperatingSystem": session.record.get("system", MISSING),
             }
-            sidecar = {"StimulusPresentation": software, SIDECAR_KEY: study.record(session)}
+            sidecar = {"StimulusPresentation": software, SIDECAR_KEY: contents.record(session)}
             write_json(folder / f"{stem}.json", sidecar)
 
 
-def _write_people(study: Study, root: Path) -> list[str]:
-    participants, sessions = study.participant_table.cells.copy(), study.session_table.cells.copy()
-    participants.insert(0, "participant_id", [f"sub-{s}" for s in study.subjects.values()])
+def _write_people(contents: Contents, root: Path) -> list[str]:
+    participants, sessions = (
+        contents.participant_table.cells.copy(),
+        contents.session_table.cells.copy(),
+    )
+    participants.insert(0, "participant_id", [f"sub-{s}" for s in contents.subjects.values()])
     sessions.insert(0, "session_id", "ses-" + sessions["session"])
     capped = [_cap_ages(cells) for cells in (participants, sessions)]
     _write_tsv(root / "participants.tsv", participants)
-    write_json(root / "participants.json", _columns(study.participant_table.variables))
-    write_json(root / "sessions.json", _columns(study.session_table.variables))
+    write_json(root / "participants.json", _columns(contents.participant_table.variables))
+    write_json(root / "sessions.json", _columns(contents.session_table.variables))
     for who, own in sessions.groupby("participant", sort=False):
-        subject = f"sub-{study.subjects[str(who)]}"
+        subject = f"sub-{contents.subjects[str(who)]}"
         _write_tsv(root / subject / f"{subject}_sessions.tsv", own)
     notes = [f"Ages above {OLDEST} are written as {OLDEST}, as BIDS asks."] * any(capped)
-    if renamed := [f"{who} is sub-{s}" for who, s in study.subjects.items() if who != s]:
+    if renamed := [f"{who} is sub-{s}" for who, s in contents.subjects.items() if who != s]:
         notes.append(
             f"BIDS labels hold only letters and digits, so {', '.join(renamed[:3])}. "
             "participants.tsv lists every label with its id."

@@ -9,13 +9,14 @@ from importlib.metadata import version
 import pandas as pd
 
 from ...experiment.logformat.codebook import TABLES
-from ...experiment.logformat.trials import TRIALS
+from ...experiment.logformat.table import Column, Table
+from ...experiment.logformat.trials import TRIALS, trials_table
 from ...stimuli.errors import StrooplabError
 from ..read import Dataset
 from .events import COLUMNS
 from .labels import labels
 from .people import Session, people
-from .session_files import Record, declined, shared
+from .session_files import Record, declined, part, shared
 from .variables import Sheet
 
 _ROW_NUMBERS = {"trials": "trial", "puzzles": "puzzle_trial", "stroopd": "event", "skipbo": "event"}
@@ -27,7 +28,7 @@ _CAUTIONS = {
 
 
 @dataclass(frozen=True)
-class Study:
+class Contents:
     title: str
     authors: tuple[str, ...]
     private: bool
@@ -77,11 +78,11 @@ class Study:
         rows = ", ".join(f"{name} {len(sheet.cells):,}" for name, sheet in self.tables.items())
         return [
             *(_CAUTIONS[source] for source in self.values("source") if source in _CAUTIONS),
-            "Key presses and response times from tasks made of the card games Stroop'd and "
-            f"Skip-Bo, exported by strooplab {version('strooplab')}. "
+            f"Key presses and response times, exported by strooplab {version('strooplab')}. "
             f"Protocol: {', '.join(self.values('protocol'))}. Participants: {len(self.subjects)}. "
             f"Sessions: {len(self.sessions)}. Rows: {rows}.",
-            "Nothing is trimmed: practice, warm-up cards, errors, timeouts and unfinished sessions "
+            *dict.fromkeys(text for session in self.sessions for text in _methods(session.record)),
+            "Nothing is trimmed: practice, warm-up trials, errors, timeouts and unfinished sessions "
             "are all here. Values are the same English codes in every language. "
             "`strooplab analyze` reads this export as it reads the logs.",
             "NOT FOR SHARING: it holds the sessions' dates and the experimenter's notes."
@@ -90,11 +91,20 @@ class Study:
         ]
 
 
+def _methods(record: Record) -> list[str]:
+    if "tasks" not in record:
+        return ["The tasks were made of the card games Stroop'd and Skip-Bo."] * bool(record)
+    tasks = part(record, "tasks")
+    return [str(text) for name in tasks if (text := part(tasks, name).get("method"))]
+
+
 def _task_name(protocol: str, table: str) -> str:
     return protocol if table == TRIALS.name or protocol.endswith(table) else f"{protocol} {table}"
 
 
-def gather(data: Dataset, place: str, title: str, authors: Sequence[str], private: bool) -> Study:
+def gather(
+    data: Dataset, place: str, title: str, authors: Sequence[str], private: bool
+) -> Contents:
     """Arrange what was read by session. `place` names the input in messages."""
     if not data.native:
         raise StrooplabError(
@@ -111,23 +121,37 @@ def gather(data: Dataset, place: str, title: str, authors: Sequence[str], privat
     if unfinished := [s for s in sessions if s.record.get("completed") is False]:
         notes.append(f"Exported as far as they got: {_named(unfinished)}.")
     kept = {
-        name: replace(sheet, cells=pd.concat(parts))
+        name: replace(sheet, cells=pd.concat(parts).reindex(columns=sheet.cells.columns).fillna(""))
         for name, sheet in tables.items()
         if (parts := [s.tables[name] for s in sessions if name in s.tables])
     }
-    return Study(title, tuple(authors), private, sessions, kept, *people(sessions, private), notes)
+    return Contents(
+        title, tuple(authors), private, sessions, kept, *people(sessions, private), notes
+    )
 
 
 def _tables(data: Dataset, notes: list[str]) -> dict[str, Sheet]:
     frames = {**data.tables, TRIALS.name: data.trials}
     tables = {}
-    for table in TABLES:
+    for table in (_trials_of_all(data.sessions), *TABLES[1:]):
         if len(frame := frames.get(table.name, pd.DataFrame())):
             tables[table.name] = Sheet.of_log(table, frame)
-            if extra := [name for name in frame if name not in (*table.names, *COLUMNS)]:
+            if extra := [
+                n for n in frame if n not in (*table.names, *COLUMNS) and frame[n].notna().any()
+            ]:
                 listed = ", ".join(map(str, extra))
                 notes.append(f"Left out of {table.name}, as not in the codebook: {listed}.")
     return tables
+
+
+def _trials_of_all(records: Sequence[Record]) -> Table:
+    """Every column that any session file describes. One with differing levels lists none."""
+    columns: dict[str, Column] = {}
+    for table in dict.fromkeys(map(trials_table, records)) or [TRIALS]:
+        for column in table.columns:
+            if columns.setdefault(column.name, column).levels != column.levels:
+                columns[column.name] = replace(columns[column.name], levels=())
+    return replace(TRIALS, columns=tuple(columns.values()))
 
 
 def _sessions(tables: dict[str, Sheet], records: Sequence[Record], place: str) -> list[Session]:
@@ -143,7 +167,9 @@ def _sessions(tables: dict[str, Sheet], records: Sequence[Record], place: str) -
                 f"{place}: participant {who} has two different sessions {number}, and may be two "
                 "people. Export one folder at a time, or choose with --protocol or --source."
             )
-        sessions.append(Session(who, number, by_key.get((who, number), {}), own))
+        if (record := by_key.get((who, number), {})) and TRIALS.name in own:
+            own[TRIALS.name] = own[TRIALS.name][list(trials_table(record).names)]
+        sessions.append(Session(who, number, record, own))
     return sessions
 
 

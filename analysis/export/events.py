@@ -1,6 +1,6 @@
 """The four columns that BIDS defines for events, in seconds, from each table of the log."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -21,6 +21,7 @@ class Events:
     response_time: str
 
     def variables(self, own: tuple[Variable, ...]) -> tuple[Variable, ...]:
+        """The four columns, and then the log's own."""
         named = {variable.name: variable for variable in own}
         onset, kind, time = (named[n] for n in (self.onset, self.trial_type, self.response_time))
         return (
@@ -30,11 +31,12 @@ class Events:
             Variable(
                 "response_time", "number", f"{time.name} in seconds. {time.description}", unit="s"
             ),
+            *(replace(variable, name=_apart(variable.name)) for variable in own),
         )
 
     def cells(self, own: pd.DataFrame, record: Record) -> pd.DataFrame:
         parts = [own[name].tolist() for name in self.lasts] or [["0"] * len(own)]
-        if "outcome" in own:  # an unanswered card stays up until the deadline
+        if "outcome" in own:  # an unanswered stimulus stays up until the deadline
             deadline = str(part(part(record, "protocol"), "timing").get("deadline_ms", ""))
             parts = [own["rt_ms"].mask(own["outcome"] == "timeout", deadline).tolist()]
         front = zip(
@@ -44,7 +46,13 @@ class Events:
             map(_seconds, own[self.response_time]),
             strict=True,
         )
-        return pd.concat([pd.DataFrame(list(front), own.index, list(COLUMNS)), own], axis=1)
+        events = pd.DataFrame(list(front), own.index, list(COLUMNS))
+        return pd.concat([events, own.rename(columns=_apart)], axis=1)
+
+
+def _apart(name: str) -> str:
+    """A task's own column cannot keep a name that BIDS defines."""
+    return f"task_{name}" if name in COLUMNS else name
 
 
 def _seconds(*milliseconds: str) -> str:
@@ -57,7 +65,7 @@ EVENTS = {
     "trials": Events(
         "onset_ms",
         ("rt_ms",),
-        "From card onset to the response or, on a timeout, to the protocol's deadline.",
+        "From stimulus onset to the response or, on a timeout, to the protocol's deadline.",
         "congruency",
         "rt_ms",
     ),

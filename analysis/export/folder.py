@@ -65,18 +65,18 @@ def export_logs(
     options = ReadOptions(
         tuple(source), tuple(protocol), pool_protocols=True, include_pilot=include_pilot
     )
-    study = gather(_read(paths, options), ", ".join(map(str, paths)), name, authors, private)
+    contents = gather(_read(paths, options), ", ".join(map(str, paths)), name, authors, private)
     with _draft(out, target) as draft:
         if format == "xlsx":
             from .workbook import write_workbook
 
-            notes = write_workbook(study, draft / WORKBOOK)
+            notes = write_workbook(contents, draft / WORKBOOK)
         else:
-            notes = (write_bids if format == "bids" else write_psychds)(study, draft)
+            notes = (write_bids if format == "bids" else write_psychds)(contents, draft)
     (out / MARKER).write_text(f"{WORKBOOK}\n" if format == "xlsx" else "", encoding="utf-8")
-    rows = {table: len(sheet.cells) for table, sheet in study.tables.items()}
-    counts = len(study.subjects), len(study.sessions)
-    return Exported(target, study.name, *counts, rows, study.notes + notes)
+    rows = {table: len(sheet.cells) for table, sheet in contents.tables.items()}
+    counts = len(contents.subjects), len(contents.sessions)
+    return Exported(target, contents.name, *counts, rows, contents.notes + notes)
 
 
 def _read(paths: list[Path | str], options: ReadOptions) -> Dataset:

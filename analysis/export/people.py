@@ -44,7 +44,7 @@ _SESSION = (
     Variable("days_after_first", "integer", "Time since the person's first session.", unit="d"),
     _GROUP,
     Variable("seed", "text", "Seed of the session's sequences."),
-    Variable("key_map", "text", "The colour that each response key played."),
+    Variable("key_map", "text", "The response that each key gave."),
     Variable("stimulus_language", "text", "Code of the language of the words and the texts."),
     Variable("colour_check_passed", "boolean", "1 if the four colours were told apart."),
     Variable("keyboard_backend", "text", "What timed the key presses."),
@@ -111,7 +111,7 @@ def _session_row(
         "gaps": len(entries(record, "gaps")) if record else None,
         "minutes": f"{(end - start).total_seconds() / 60:.1f}" if start and end else None,
         "days_after_first": None if since is None else round(since.total_seconds() / 86_400),
-        "key_map": " ".join(f"{k}:{colour}" for k, colour in part(record, "key_map").items()),
+        "key_map": " ".join(f"{k}:{code}" for k, code in part(record, "key_map").items()),
         "stimulus_language": record.get("language"),
         "colour_check_passed": part(record, "colour_check").get("passed"),
         "screen_size": " x ".join(map(str, listed(record, "screen_size"))),
@@ -132,9 +132,10 @@ def _questions(sessions: Sequence[Session]) -> dict[str, Variable]:
         for name, answer in part(session.record, "answers").items():
             answers[name] += [] if answer is None else [answer]
     columns = {}
+    taken = _TAKEN.union(*(cells for session in sessions for cells in session.tables.values()))
     for name in {**asked, **answers}:
         column = name
-        while column in _TAKEN or (column != name and (column in asked or column in answers)):
+        while column in taken or (column != name and (column in asked or column in answers)):
             column = f"answer_{column}"
         columns[name] = _question(column, asked[name], answers[name])
     return columns

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from .contents import Study
+from .contents import Contents
 from .files import write_json, write_readme, write_table
 from .session_files import SIDECAR_KEY
 from .variables import Variable
@@ -18,35 +18,37 @@ _LAYOUT = (
 )
 
 
-def write_psychds(study: Study, root: Path) -> list[str]:
+def write_psychds(contents: Contents, root: Path) -> list[str]:
     description: dict[str, Any] = {
         "@context": "https://schema.org/",
         "@type": "Dataset",
-        "name": study.name,
-        "description": " ".join(study.summary()),
+        "name": contents.name,
+        "description": " ".join(contents.summary()),
     }
-    if study.authors:
-        description["author"] = [{"@type": "Person", "name": name} for name in study.authors]
-    write_json(root / "dataset_description.json", description | {"variableMeasured": _all(study)})
-    write_readme(root / "README.md", study.name, [*study.summary(), *_LAYOUT])
-    for sheet in (study.participant_table, study.session_table):
+    if contents.authors:
+        description["author"] = [{"@type": "Person", "name": name} for name in contents.authors]
+    write_json(
+        root / "dataset_description.json", description | {"variableMeasured": _all(contents)}
+    )
+    write_readme(root / "README.md", contents.name, [*contents.summary(), *_LAYOUT])
+    for sheet in (contents.participant_table, contents.session_table):
         write_table(root / "data" / f"description-{sheet.name}_data.csv", sheet.cells)
-    for session in study.sessions:
+    for session in contents.sessions:
         for table, cells in session.tables.items():
             stem = (
-                f"subject-{study.subjects[session.participant]}_session-{session.number}"
-                f"_task-{study.tasks[session.cell('protocol'), table]}_data"
+                f"subject-{contents.subjects[session.participant]}_session-{session.number}"
+                f"_task-{contents.tasks[session.cell('protocol'), table]}_data"
             )
             write_table(root / "data" / f"{stem}.csv", cells)
             if session.record:
-                write_json(root / "data" / f"{stem}.json", {SIDECAR_KEY: study.record(session)})
+                write_json(root / "data" / f"{stem}.json", {SIDECAR_KEY: contents.record(session)})
     return []
 
 
-def _all(study: Study) -> list[dict[str, Any]]:
+def _all(contents: Contents) -> list[dict[str, Any]]:
     """One entry for each name, though its meaning may differ from table to table."""
     uses: dict[str, dict[Variable, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for sheet in study.sheets:
+    for sheet in contents.sheets:
         for variable in sheet.variables:
             uses[variable.name][variable].append(sheet.name)
     return [_entry(name, meanings) for name, meanings in uses.items()]

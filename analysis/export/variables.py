@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import pandas as pd
 
 from ...experiment.logformat.table import Column, Table
+from ...stimuli.tasks.contrast import label
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Sheet:
 def _as_logged(column: Column, values: "pd.Series[Any]") -> list[str]:
     codes, distinct = pd.factorize(values)
     # A missing value has the code -1.
-    texts = [str(v) if column.type == "text" else column.format(v) for v in distinct] + [""]
+    texts = [label(v) if column.type == "text" else column.format(v) for v in distinct] + [""]
     return [texts[code] for code in codes.tolist()]
 
 

@@ -12,7 +12,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
-from .contents import Study
+from .contents import Contents
 from .variables import Sheet, Variable, one_line
 
 MOST_ROWS = 2**20 - 1  # what a worksheet holds below its header
@@ -22,16 +22,16 @@ _TYPES = {"boolean": "0 or 1"}
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 
 
-def write_workbook(study: Study, path: Path) -> list[str]:
+def write_workbook(contents: Contents, path: Path) -> list[str]:
     book = Workbook(write_only=True)
-    book.properties.title = one_line(study.name)
-    book.properties.creator = one_line("; ".join(study.authors)) or "strooplab"
+    book.properties.title = one_line(contents.name)
+    book.properties.creator = one_line("; ".join(contents.authors)) or "strooplab"
     about = [
-        *study.summary(),
-        *(f"{sheet.name}: {sheet.description}" for sheet in study.sheets),
+        *contents.summary(),
+        *(f"{sheet.name}: {sheet.description}" for sheet in contents.sheets),
         "codebook: What every column means. An empty cell is a missing value.",
     ]
-    _prose(_worksheet(book, "about", {one_line(study.name): 110}), ([text] for text in about))
+    _prose(_worksheet(book, "about", {one_line(contents.name): 110}), ([text] for text in about))
     _prose(
         _worksheet(book, "codebook", _CODEBOOK),
         (
@@ -43,16 +43,16 @@ def write_workbook(study: Study, path: Path) -> list[str]:
                 ", ".join(v.levels),
                 v.description,
             ]
-            for sheet in study.sheets
+            for sheet in contents.sheets
             for v in sheet.variables
         ),
     )
-    for sheet in study.sheets:
+    for sheet in contents.sheets:
         _table(book, sheet)
     book.save(path)
     return [
         f"The {sheet.name} table is too long for one worksheet, and goes on in {sheet.name}_2."
-        for sheet in study.sheets
+        for sheet in contents.sheets
         if len(sheet.cells) > MOST_ROWS
     ]
 

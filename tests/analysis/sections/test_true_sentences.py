@@ -56,9 +56,14 @@ def test_errors_without_a_time_are_errors_and_no_timeouts():
     assert "flagged as doubtful (low accuracy" in text(done)
 
 
-def test_many_labs_has_32_people_under_60_percent(reference):
+def test_many_labs_has_people_under_60_percent(reference):
     done = analyze(reference / "sets/manylabs3/trials.csv.gz", Options(splits=1))
-    assert (done.participants["accuracy_percent"] < 60).sum() == 32
+    trials = pd.read_csv(reference / "sets/manylabs3/trials.csv.gz")
+    # 32 people are under 60% on all trials, and four more without the times outside the window.
+    judged = trials[trials["rt_ms"].isna() | trials["rt_ms"].between(200, 3000)]
+    expected = 100 * judged.groupby("participant")["correct"].mean()
+    assert list(done.participants["accuracy_percent"].dropna()) == approx(list(expected))
+    assert (expected < 60).sum() == 36
     assert "which left 3,325" in text(done) and "No participant was excluded" not in text(done)
 
 
