@@ -115,11 +115,17 @@ def _set_apart(section: Section, task: Study, number: int) -> Section:
         section.results = {"reliability": {"others": others}}
     elif own := {k: section.results.pop(k) for k in [*section.results] if k not in _SHARED_KEYS}:
         section.results["others"] = {task.main: own}
-    section.not_computed = {
-        key if key.startswith(_SHARED_KEYS) else f"others.{task.main}.{key}": reason
-        for key, reason in section.not_computed.items()
-    }
+    section.not_computed = {_key(k, task.main): why for k, why in section.not_computed.items()}
     return section
+
+
+def _key(key: str, effect: str) -> str:
+    """Where a later task's result stands in results.json."""
+    if key.startswith((*_SHARED_KEYS, "reliability.others.")):
+        return key
+    if key.startswith("reliability."):
+        return key.replace(".", f".others.{effect}.", 1)
+    return f"others.{effect}.{key}"
 
 
 def _quiet(stage: str, share: float) -> None:

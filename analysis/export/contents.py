@@ -82,8 +82,8 @@ class Contents:
             f"Protocol: {', '.join(self.values('protocol'))}. Participants: {len(self.subjects)}. "
             f"Sessions: {len(self.sessions)}. Rows: {rows}.",
             *dict.fromkeys(text for session in self.sessions for text in _methods(session.record)),
-            "Nothing is trimmed: practice, warm-up trials, errors, timeouts and unfinished sessions "
-            "are all here. Values are the same English codes in every language. "
+            "Nothing is trimmed: practice, warm-up trials, errors, timeouts and unfinished "
+            "sessions are all here. Values are the same English codes in every language. "
             "`strooplab analyze` reads this export as it reads the logs.",
             "NOT FOR SHARING: it holds the sessions' dates and the experimenter's notes."
             if self.private
