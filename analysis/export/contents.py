@@ -136,9 +136,9 @@ def _tables(data: Dataset, notes: list[str]) -> dict[str, Sheet]:
     for table in (_trials_of_all(data.sessions), *TABLES[1:]):
         if len(frame := frames.get(table.name, pd.DataFrame())):
             tables[table.name] = Sheet.of_log(table, frame)
-            if extra := [
-                n for n in frame if n not in (*table.names, *COLUMNS) and frame[n].notna().any()
-            ]:
+            # The reader adds the columns of version 2 to older logs.
+            known = (*table.names, *COLUMNS, *TRIALS.names * (table.name == TRIALS.name))
+            if extra := [name for name in frame if name not in known and frame[name].notna().any()]:
                 listed = ", ".join(map(str, extra))
                 notes.append(f"Left out of {table.name}, as not in the codebook: {listed}.")
     return tables

@@ -63,6 +63,11 @@ def _window(study: Study, counts: pd.DataFrame, part: Section) -> None:
 
 def _sessions(study: Study, part: Section) -> None:
     sessions = [s for s in study.data.sessions if s.get("participant") not in study.excluded]
+    if problems := len(study.data.log_problems):
+        part.caveats.append(
+            f"Checking the logs against their session files found "
+            f"{wording.counted(problems, 'fault')}, so the data may be incomplete."
+        )
     for trouble, names in troubles(sessions).items():
         part.caution(f"{trouble} ({wording.counted(len(names), 'session')}).", who=names)
     part.results["incomplete_sessions"] = [

@@ -45,6 +45,11 @@ def test_everyone_is_accounted_for():
     assert "No participant was excluded" not in text(done)
 
 
+def test_a_log_that_lacks_rows_is_a_caveat():
+    data = {"native": True, "log_problems": ["sub-001: 20 rows are missing."]}
+    assert "found 1 fault, so the data may be incomplete" in text(run(plain_study(people=3), data))
+
+
 def test_errors_without_a_time_are_errors_and_no_timeouts():
     trials = plain_study(people=3, errors=0.5)
     trials["rt_ms"] = trials["rt_ms"].where(trials["correct"] == 1)
