@@ -1,4 +1,5 @@
 import doctest
+import inspect
 import re
 from importlib import import_module
 from random import Random
@@ -77,6 +78,14 @@ def test_the_public_names_are_the_documented_ones():
         package = import_module(f"strooplab.{name}")
         assert sorted(re.findall(r"`(\w+)`", row)) == sorted(package.__all__)
         assert all(getattr(package, public) is not None for public in package.__all__)
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_every_public_function_has_an_example(name):
+    package = import_module(f"strooplab.{name}")
+    named = {public: inspect.unwrap(getattr(package, public)) for public in package.__all__}
+    functions = {public: value for public, value in named.items() if inspect.isfunction(value)}
+    assert [public for public, f in functions.items() if ">>> " not in (f.__doc__ or "")] == []
 
 
 @pytest.mark.slow
