@@ -6,8 +6,9 @@ trials. `intake` runs the first three stages, and `load` runs them all.
 """
 
 from .dataset import Dataset
+from .findings import Refusal
 from .load import read_logs
 from .options import ReadOptions
 from .participants import read_participants
 
-__all__ = ["Dataset", "ReadOptions", "read_logs", "read_participants"]
+__all__ = ["Dataset", "ReadOptions", "Refusal", "read_logs", "read_participants"]

@@ -4,13 +4,60 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ...stimuli.errors import StrooplabError
 
+WINDOWS = os.name == "nt"
+_SPECIAL_IN_QUOTES = r'["“”„$`%!\\]'
 
-class Unreadable(StrooplabError):
+
+@dataclass(frozen=True)
+class Choice:
+    """One way to settle a question: fields of `ReadOptions`, and when they are the right ones."""
+
+    options: dict[str, str | bool | tuple[str, ...]]
+    when: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(
+            option(name, text) if isinstance(text, str) else "--" + name.replace("_", "-")
+            for name, value in self.options.items()
+            for text in (value if isinstance(value, tuple) else [value])
+        )
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    choices: Sequence[Choice] = ()
+
+    def __str__(self) -> str:
+        """Each choice ends its line, so that it can be pasted with nothing stuck to it."""
+        if not any(each.when or len(each.options) > 1 for each in self.choices):
+            flags = " or ".join(map(str, self.choices[:8]))
+            return self.text + f" Add:\n  {flags}" * bool(flags)
+        lines = [f"If {c.when}: {c}" if c.when else str(c) for c in self.choices]
+        return "\n  ".join(
+            [f"{self.text} Add one of these:", *at_most(lines, 8, "more like these")]
+        )
+
+
+class Refusal(StrooplabError):
+    """Reading has stopped. Each of `questions` has a `text`, and `choices` that would settle it.
+
+    >>> error = Refusal(Question("Which unit?", [choice(rt_unit="ms"), choice(rt_unit="s")]))
+    >>> [str(each) for each in error.questions[0].choices]
+    ['--rt-unit ms', '--rt-unit s']
+    """
+
+    def __init__(self, *parts: Question | str) -> None:
+        self.questions = [Question(part) if isinstance(part, str) else part for part in parts]
+        super().__init__("\n".join(at_most(list(map(str, self.questions)), 5, "more questions")))
+
+
+class Unreadable(Refusal):
     """A data file that cannot be used. --skip-unreadable goes on without it."""
 
 
@@ -24,30 +71,34 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     # These stop the run, but only at the end, so that the user hears of them all at once.
-    questions: dict[str, str] = field(default_factory=dict)  # each with the first place it arose
+    questions: dict[str, Question] = field(default_factory=dict)  # by their text without its place
     damage: list[str] = field(default_factory=list)
 
     def add(self, other: "Findings") -> None:
         self.decisions += other.decisions
         self.notes += other.notes
         self.left_out += other.left_out
-        self.questions |= {q: at for q, at in other.questions.items() if q not in self.questions}
+        self.questions = other.questions | self.questions
         self.damage += other.damage
 
-    def asked(self) -> list[str]:
-        return [f"{place}: {question}" for question, place in self.questions.items()]
-
-    def stop_if_unsettled(self) -> None:
-        lines = at_most(self.asked(), 4, "more questions")
+    def stop_if_unsettled(self, others_remain: bool = True) -> None:
+        """`others_remain` says whether anyone would be left without the damaged participants."""
+        questions = list(self.questions.values())
         if self.damage:
-            lines += ["Some rows are damaged:"]
-            lines += [f"  {line}" for line in at_most(self.damage, 30, "more")]
-            lines += [
-                "Mend them or go back to the original files, or add --skip-damaged to go on "
-                "without these participants."
-            ]
-        if lines:
-            raise StrooplabError("\n".join(lines))
+            lines = "".join(f"  {line}\n" for line in at_most(self.damage, 30, "more"))
+            text = f"Some rows are damaged:\n{lines}Mend them, or go back to the original files."
+            skip = choice("you would rather go on without these participants", skip_damaged=True)
+            questions.append(Question(text, [skip] * others_remain))
+        if questions:
+            raise Refusal(*questions)
+
+
+def choice(when: str = "", **options: str | bool | tuple[str, ...]) -> Choice:
+    return Choice({name: value for name, value in options.items() if value}, when)
+
+
+def one_of(name: str, values: Iterable[str]) -> list[Choice]:
+    return [Choice({name: value}) for value in values]
 
 
 def at_most(lines: list[str], most: int, what: str) -> list[str]:
@@ -77,11 +128,14 @@ def counted(number: int, noun: str) -> str:
 
 
 def option(name: str, value: str) -> str:
-    """An option as it must be typed in a terminal."""
-    value = "".join(c if c.isprintable() else " " for c in value[:200])
-    if not re.fullmatch(r"[\w.=/-]+|@\w+", value):
-        value = f'"{value}"' if os.name == "nt" else shlex.quote(value)
-    return f"--{name}{'=' if value.startswith('-') else ' '}{value}"
+    """An option as it must be typed: in PowerShell or cmd on Windows, and in sh elsewhere."""
+    # Names and values are matched with * for any text, so it stands in for what cannot be typed.
+    value = "".join(c if c.isprintable() else "*" for c in value[:200] + "*" * (len(value) > 200))
+    if not WINDOWS and re.search(_SPECIAL_IN_QUOTES, value):
+        value = shlex.quote(value)
+    elif not re.fullmatch(r"[\w.=/-]+" if WINDOWS else r"@?[\w.=/-]+", value):
+        value = '"' + re.sub(_SPECIAL_IN_QUOTES, "*", value) + '"'
+    return f"--{name.replace('_', '-')}{'=' if value.startswith('-') else ' '}{value}"
 
 
 def either(name: str, values: Iterable[str], most: int = 6) -> str:

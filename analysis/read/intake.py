@@ -14,7 +14,7 @@ from ...stimuli.errors import StrooplabError
 from .dataset import Dataset, InputFile
 from .files.finding import Finder
 from .files.loading import File, gunzipped
-from .findings import Findings, NotData, Unreadable, listed
+from .findings import Findings, NotData, Question, Refusal, Unreadable, choice, listed
 from .formats import read_sheets
 from .formats.sheet import Sheet
 from .formats.stack import Stack
@@ -99,8 +99,10 @@ class Intake:
             if self.options.skip_unreadable:
                 self.found.notes.append(f"Skipped as unreadable: {error}")
                 return
-            hint = " To go on without it, add --skip-unreadable." * (len(self.files) > len(places))
-            raise StrooplabError(f"{error}{hint}") from None
+            *others, last = error.questions
+            skip = choice("you would rather go on without it", skip_unreadable=True)
+            choices = [*last.choices, *[skip] * (len(self.files) > len(places))]
+            raise Refusal(*others, Question(last.text, choices)) from None
 
     def skip(self, rows: Rows, reason: str) -> None:
         for sheet in rows.sheets:

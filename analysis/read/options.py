@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from ...stimuli.errors import StrooplabError, suggest
 from ...stimuli.textfile import read_toml
-from .findings import shown
+from .findings import Choice, shown
 from .table.vocabulary import truth
 
 
@@ -48,6 +48,15 @@ class ReadOptions:
     no_header: bool = False
     decimal: str | None = None
     encoding: str | None = None
+    trial_column: str | None = None
+    task: str | None = None
+
+    def choosing(self, choice: Choice) -> "ReadOptions":
+        """These options with one of a refusal's choices. Filters add up, and the rest replace."""
+        values = {name: _checked(name, value, name) for name, value in choice.options.items()}
+        for name in values.keys() & {"keep", "drop"}:
+            values[name] = getattr(self, name) + values[name]
+        return replace(self, **values)
 
 
 _CHOICES = {"rt_unit": ("ms", "s"), "decimal": ("point", "comma")}

@@ -21,6 +21,8 @@ READING = (
     Option("mapping", Path | None, "FILE", "A TOML file that holds any of the options below."),
     Option("participant_column", Names, "COLUMN", "Who did the trial; or @file, @folder or @run."),
     Option("session_column", _Text, "COLUMN", "The session; or @file, @folder or @run."),
+    Option("trial_column", _Text, "COLUMN", "The order of the trials; or @row."),
+    Option("task", _Text, "NAME", "ink, word, or the name of another task, such as flanker."),
     Option("rt_column", _Text, "COLUMN", "The response time."),
     Option("rt_unit", _Text, "ms|s", "The unit of the response time."),
     Option("condition_column", _Text, "COLUMN", "Whether the trial was congruent."),
@@ -30,7 +32,7 @@ READING = (
     Option(
         "word_column", _Text, "COLUMN", "The word, to work out the condition with --ink-column."
     ),
-    Option("ink_column", _Text, "COLUMN", "The colour the word was printed in."),
+    Option("ink_column", _Text, "COLUMN", "The colour the word was printed in; or @none."),
     Option("accuracy_column", _Text, "COLUMN", "Whether the response was right; or @none."),
     Option("correct", Names, "VALUE", "Its value for a right response."),
     Option("wrong", Names, "VALUE", "Its value for a wrong response."),

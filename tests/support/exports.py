@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from strooplab.analysis.read import ReadOptions, read_logs
+from strooplab.analysis.read import ReadOptions, Refusal, read_logs
 from strooplab.stimuli.errors import StrooplabError
 
 COLOURS = ("red", "green", "blue")
@@ -131,6 +131,7 @@ def opensesame_rows(who):
             "colour": t.ink,
             "correct": int(t.correct),
             "correct_response": t.ink[0],
+            "count_logger": n,
             "opensesame_version": "4.0.5",
             "practice": "yes" if n < 4 else "no",
             "response": t.response[0] if t.rt else "None",
@@ -189,10 +190,10 @@ def inquisit_rows(who):
     for block, some in (("practice", practice()), ("testing", trials(who))):
         rows += [
             run
-            | {"blockcode": block, "trialcode": t.ink + t.condition}
+            | {"blockcode": block, "trialcode": t.ink + t.condition, "trialnum": n}
             | {"values.congruency": 2 - t.congruent, "response": 32 if t.rt else 0}
             | {"correct": int(t.correct), "latency": t.rt or 2500}
-            for t in some
+            for n, t in enumerate(some, 1)
         ]
     return rows
 
@@ -279,6 +280,22 @@ def refusal(path, **options):
     with pytest.raises(StrooplabError) as error:
         read(path, **options)
     return str(error.value)
+
+
+def outcomes(path, options=None, depth=4, most=8):
+    """What comes of following a refusal's advice: a data set for each way through its choices."""
+    options = options or ReadOptions()
+    try:
+        return [read_logs(path, options)]
+    except Refusal as error:
+        choices = error.questions[0].choices
+        assert choices and depth, f"a refusal with no way on, after {options}: {error}"
+        assert str(choices[0]) in str(error)
+        return [
+            data
+            for each in choices[:most]
+            for data in outcomes(path, options.choosing(each), depth - 1, most)
+        ]
 
 
 def found(data):

@@ -8,7 +8,7 @@ from ..files import limits
 from ..findings import NotData, Unreadable
 from .delimited import read_delimited
 from .eprime_text import read_eprime_text
-from .json_records import looks_like_json, read_json_records
+from .json_records import looks_like_json, read_json_records, unpack_json_cells
 from .sheet import Sheet
 from .workbook import read_spss_or_stata, read_workbook
 
@@ -18,7 +18,7 @@ def read_sheets(
 ) -> list[Sheet]:
     """The tables in a file. Its content tells its format, since names often mislead."""
     if raw.startswith((ZIP, XLS)):
-        return read_workbook(path, raw, no_header)
+        return list(map(unpack_json_cells, read_workbook(path, raw, no_header)))
     if raw.startswith((b"$FL2", b"$FL3")) or path.suffix.lower() == ".dta":
         return [read_spss_or_stata(path, raw, encoding)]
     data, guessed = _as_utf8(path, raw, encoding)
@@ -38,7 +38,7 @@ def _read_text(path: Path, data: bytes, no_header: bool) -> Sheet:
     if ".json" in path.suffixes:
         raise Unreadable(f"{path}, line 1: not a list of JSON records. Export it again.")
     limits.check_lines(path, data)
-    return read_delimited(path, data, no_header)
+    return unpack_json_cells(read_delimited(path, data, no_header))
 
 
 def _as_utf8(path: Path, raw: bytes, encoding: str | None) -> tuple[bytes, str | None]:

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ..files import limits
 from ..findings import NotData, Unreadable
@@ -15,6 +17,9 @@ from .sheet import Sheet, from_records, unmistakable
 
 Record = dict[str, str]
 
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=unmistakable, parse_constant=str, strict=False
+)
 _GAP = re.compile(r"[\s,\x1e]*")
 
 
@@ -39,11 +44,31 @@ def read_json_records(path: Path, text: str) -> Sheet:
     return sheet
 
 
+def unpack_json_cells(sheet: Sheet) -> Sheet:
+    """A survey may keep each person's trials as JSON in one cell. Any other sheet is unchanged."""
+    if any(is_rt(name) or name == "sender" for name in sheet.table.column_names):
+        return sheet
+    if not any(pc.any(pc.starts_with(c.cast("string"), "[{")).as_py() for c in sheet.table.columns):
+        return sheet
+    runs, lines = [], []
+    for line, row in zip(sheet.lines, sheet.table.to_pylist(), strict=True):
+        try:
+            cells = {k: _DECODER.decode(v) if v.startswith("[{") else v for k, v in row.items()}
+            runs.append([record for run in _runs(cells, {}) for record in run] or [row])
+        except (ValueError, RecursionError):
+            raise Unreadable(
+                f"{sheet.label}, line {line}: the JSON in a cell is cut off."
+            ) from None
+        lines += [line] * len(runs[-1])
+    if len(lines) == len(runs):
+        return sheet
+    table = from_records(sheet.path, [record for run in runs for record in run], "line").table
+    starts = np.cumsum([len(run) for run in runs[:-1]]).tolist()
+    return replace(sheet, table=table, lines=np.array(lines), run_starts=starts, faults={})
+
+
 def _documents(path: Path, text: str) -> tuple[list[tuple[int, Any]], int | None]:
     """Each JSON value in the file with its line, and the line of a half-written last one."""
-    decoder = json.JSONDecoder(
-        parse_int=str, parse_float=unmistakable, parse_constant=str, strict=False
-    )
     documents: list[tuple[int, Any]] = []
     start = end = 0
     line = 1
@@ -54,7 +79,7 @@ def _documents(path: Path, text: str) -> tuple[list[tuple[int, Any]], int | None
         if start == len(text):
             return documents, None
         try:
-            value, end = decoder.raw_decode(text, start)
+            value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
             if documents and line > documents[-1][0] and "\n" not in text[start:].strip():
                 return documents, line

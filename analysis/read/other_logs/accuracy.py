@@ -1,19 +1,22 @@
 """Whether each response was right."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
-from ..findings import either, listed, option, quoted
+from ..findings import Choice, choice, listed, one_of, quoted
 from ..options import ReadOptions, matcher
 from ..table import vocabulary as v
 from ..table.rows import Rows
 from ..table.text_column import Floats, Mask, changes
 from ..tools.base import Tool
-from .word_and_ink import WordAndInk
+from .times import first_in_list
 
 WRONG, RIGHT, MISSED = 0, 1, 2
 _VERDICTS = "status|outcome|result|score|feedback|hit|success|ok|right"
+_MOST_CODES = 12
+_ALL_RIGHT = choice("every response is to count as right", accuracy_column="@none")
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,12 @@ class Accuracy:
 
 
 def find_accuracy(
-    tool: Tool, rt: str, colours: WordAndInk | None, known: set[str], options: ReadOptions
+    tool: Tool, rt: str, target: str | None, known: set[str], options: ReadOptions
 ) -> Accuracy | None:
-    """None where accuracy was not recorded. `known` are the columns that serve another end."""
+    """None where accuracy was not recorded.
+
+    `target` is the column of the colour to be named, and `known` those that serve another end.
+    """
     rows = tool.rows
     if options.accuracy_column == "@none":
         return None
@@ -36,18 +42,30 @@ def find_accuracy(
     names = [name for name in tool.accuracy_columns(rt) if _holds_verdicts(rows, name)]
     names = names or [name for name in rows.own if _holds_verdict_words(rows, name)]
     names = names or [name for name in rows.find("status") if _holds_verdicts(rows, name)]
+    scored = _by_answer(tool, rt, target)
     if names:
-        return _agreed(rows, names, options)
-    if scored := _by_answer(tool, rt, colours):
+        return _checked(rows, _agreed(rows, names, options), scored)
+    if scored:
         return scored
     unexplained = [n for n in rows.own if _could_be_accuracy(rows, n, n in known)]
-    if suspects := tool.accuracy_columns(rt) + unexplained:
-        raise rows.error(
-            "no column clearly says whether a response was right. Name it with "
-            f"{either('accuracy-column', dict.fromkeys(suspects))}, or add --accuracy-column @none "
-            "to count every response as right."
-        )
+    if suspects := dict.fromkeys(tool.accuracy_columns(rt) + unexplained):
+        few = [name for name in suspects if 0 < len(rows.labels(name)) <= _MOST_CODES]
+        coded = [_codings(n, rows.labels(n), {})[0] for n in few if "2" in rows.labels(n)]
+        text = "no column clearly says whether a response was right."
+        raise rows.error(text, choices=[*coded, *one_of("accuracy_column", few), _ALL_RIGHT])
     return None
+
+
+def _checked(rows: Rows, found: Accuracy, scored: Accuracy | None) -> Accuracy:
+    """Compare a column of verdicts with what the responses themselves say."""
+    clash = rows.live & (abs(found.correct - scored.correct) == 1) if scored else rows.nothing
+    if scored and clash.any():
+        name = str(found.column)
+        text = f"in {clash.sum():,} trials, {name} does not say {scored.how}."
+        if clash.sum() > rows.live.sum() / 2:
+            raise rows.error(text, clash, _codings(name, rows.labels(name), {}))
+        rows.note(text, clash)
+    return found
 
 
 def _holds_verdicts(rows: Rows, name: str) -> bool:
@@ -96,18 +114,17 @@ def _verdicts(rows: Rows, name: str, options: ReadOptions) -> Accuracy:
     meanings = {t: code for t in labels for code, test in enumerate(told) if test(t)}
     rest = [text for text in labels if text not in meanings]
     if not (options.correct or options.wrong):
+        rest = [] if "2" in rest and "0" not in rest else rest  # 1 beside 2 could mean either
         meanings |= {t: code for t in rest if (code := _meaning(t, name)) is not None}
     elif len(rest) == 1 and not (options.correct and options.wrong) and meanings:
         meanings[rest[0]] = WRONG if options.correct else RIGHT
     if unknown := [text for text in labels if text not in meanings]:
         stray = cells.where(set(unknown).__contains__)
-        are_codes = any(len(text) < 4 and text.lstrip("-").isdigit() for text in unknown)
-        if are_codes or sum(labels[text] for text in unknown) > sum(labels.values()) / 10:
-            raise rows.error(
-                f"{name} holds {quoted(sorted(labels))}. Say what each means, as in "
-                f"{option('accuracy-column', name)} {_likely_codes(labels)}.",
-                stray & rows.live,
+        if (stray & rows.live).sum() > 1 or not options.skip_damaged:
+            text = (
+                f"{name} holds {quoted(sorted(labels))}, and not all are known as right or wrong."
             )
+            raise rows.error(text, stray & rows.live, _codings(name, labels, meanings))
         rows.damage_cells(stray, name, "which is neither right nor wrong")
     codes = cells.numbered(meanings.get)
     parts = [
@@ -119,17 +136,22 @@ def _verdicts(rows: Rows, name: str, options: ReadOptions) -> Accuracy:
     return Accuracy(np.where(codes == MISSED, 0.0, codes), codes == MISSED, how, name)
 
 
-def _likely_codes(labels: dict[str, int]) -> str:
-    """Options to start from: PsyToolkit's status codes, or else the commonest value as right."""
+def _codings(name: str, labels: dict[str, int], known: dict[str, int]) -> list[Choice]:
+    """Ways to give every label a meaning. Those that make the commonest one right come first."""
     ranked = sorted(labels, key=lambda text: -labels[text])
-    if set(labels) <= {"1", "2", "3"}:
-        return "--correct 1 --wrong 2 --missed 3"
-    if {"0", "1"} <= set(labels):
-        ranked.sort(key=lambda text: text not in ("0", "1"))
-    if len(ranked) > 3 and not all(text.lstrip("-").isdigit() for text in ranked):
-        return "--correct VALUE --wrong VALUE, where * stands for any text"
-    flags = ("correct", "wrong", "missed", "missed")
-    return " ".join(option(flag, text) for flag, text in zip(flags, ranked, strict=False))
+    rest = [text for text in ranked if text not in known]
+    psytoolkit = {"1": RIGHT, "2": WRONG, "3": MISSED}
+    ways = [psytoolkit] if set(labels) <= set(psytoolkit) else []
+    if len(rest) < 4:
+        codes = product((WRONG, MISSED, RIGHT), repeat=len(rest))
+        ways += [known | dict(zip(rest, way, strict=True)) for way in codes]
+    elif len(labels) <= _MOST_CODES:
+        ways += [{t: RIGHT if t == right else WRONG for t in rest} | known for right in ["", *rest]]
+    ways = [way for way in ways if RIGHT in way.values() and len(set(way.values())) > 1]
+    ways.sort(key=lambda way: [text for text in way if way[text] == RIGHT] != ranked[:1])
+    flags = {"correct": RIGHT, "wrong": WRONG, "missed": MISSED}
+    told = [{f: tuple(sorted(t for t in w if w[t] == c)) for f, c in flags.items()} for w in ways]
+    return [*(choice("", accuracy_column=name, **way) for way in told), _ALL_RIGHT]
 
 
 def _agreed(rows: Rows, names: list[str], options: ReadOptions) -> Accuracy:
@@ -142,16 +164,13 @@ def _agreed(rows: Rows, names: list[str], options: ReadOptions) -> Accuracy:
             if v.matches(v.ERROR, str(one.column)):
                 clash &= one.correct == 0
         if clash.any():
-            raise rows.error(
-                f"{first.column} and {other.column} disagree about whether the response was right. "
-                f"Choose with {either('accuracy-column', names)}.",
-                clash,
-            )
+            text = f"{first.column} and {other.column} disagree about whether a response was right."
+            raise rows.error(text, clash, one_of("accuracy_column", names))
     return next((a for a in (first, *others) if not v.matches(v.ERROR, str(a.column))), first)
 
 
-def _by_answer(tool: Tool, rt: str, colours: WordAndInk | None) -> Accuracy | None:
-    """Score the response against the right answer, or else against the ink."""
+def _by_answer(tool: Tool, rt: str, target: str | None) -> Accuracy | None:
+    """Score the response against the right answer, or else against the colour to be named."""
     rows = tool.rows
     response = tool.response_column(rt)
     if not response:
@@ -160,8 +179,10 @@ def _by_answer(tool: Tool, rt: str, colours: WordAndInk | None) -> Accuracy | No
     def plain(text: str) -> str:
         return v.colour(text) or text.casefold().removesuffix(".0")
 
-    given = rows[response].renamed(plain)
-    for name in [*rows.find(f"{v.ANSWER}|correct"), *([colours.ink] if colours else [])]:
+    given = rows[response].renamed(lambda text: plain(first_in_list(text)))
+    for name in [*rows.find(f"{v.ANSWER}|correct"), *filter(None, [target])]:
+        if name == response:
+            continue
         wanted = rows[name].renamed(plain)
         numbers = {text: number for number, text in enumerate(wanted.levels)}
         same = given.numbered(numbers.get) == wanted.numbered(numbers.get)

@@ -1,7 +1,8 @@
-"""Trials from several files as one table: nothing twice, nobody confused, all numbered."""
+"""Trials from several files as one numbered table, with copies left out and ids checked."""
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from unicodedata import normalize
 
@@ -9,44 +10,59 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..dataset import CORE_COLUMNS, EXTERNAL
-from ..findings import Findings, at_most, counted, listed, quoted, shown
+from ..dataset import CORE_COLUMNS, EXTERNAL, Design
+from ..findings import Findings, Question, at_most, choice, counted, listed, quoted, shown
 from ..options import ReadOptions
-from ..table.rows import Rows
-from ..table.text_column import Floats, Ints, Mask, by_group, changes, firsts, groups
+from ..table.text_column import Floats, Ints, Mask, by_group, changes, firsts, groups, repeats
+from ..tools.base import Tool
 
-# So many trials in a row with the same times are not chance.
+# This many trials in a row with the same times as earlier ones are a copy.
 _ECHO = 8
 
 Place = Callable[[int], str]
 
 
-def assemble(
-    parts: list[tuple[Rows, pd.DataFrame]], options: ReadOptions, found: Findings
-) -> pd.DataFrame:
-    trials = pd.concat([frame for _, frame in parts], ignore_index=True)
-    batch, row = (
-        np.repeat(np.arange(len(parts)), [len(f) for _, f in parts]),
-        trials["@row"].to_numpy(),
-    )
+@dataclass
+class Part:
+    """What was read from the files that have the same columns."""
+
+    tool: Tool
+    # Besides the trials' columns: each one's @row in the tool's rows, its @run, its @order in
+    # that run, and whether its participant is @named in the data and not just by the file.
+    frame: pd.DataFrame
+    design: Design
+    id_columns: list[str]
+    ordered: bool = False
+    odd_cells: dict[str, str] = field(default_factory=dict)
+    unit: str | None = None  # of a table of means. None for trials.
+
+
+def assemble(parts: list[Part], options: ReadOptions, found: Findings) -> pd.DataFrame:
+    trials = pd.concat([part.frame for part in parts], ignore_index=True)
+    batch = np.repeat(np.arange(len(parts)), [len(part.frame) for part in parts])
+    row = trials["@row"].to_numpy()
 
     def place(at: int) -> str:
-        return parts[int(batch[at])][0].place(int(row[at]))
+        return parts[int(batch[at])].tool.rows.place(int(row[at]))
 
     trials["@run"] = groups(batch, trials["@run"].to_numpy())
+    if "untimed" in trials:
+        trials["untimed"] = trials["untimed"].eq(True)
     if options.participant_column == ("@file",) and options.session_column != "@folder":
         _part_namesakes(trials, parts)
     _one_spelling(trials, found)
     twice = _given_twice(trials, place, found)
     if twice.any():
-        found.left_out["given twice"] += int(twice.sum())
+        for number, part in enumerate(parts):
+            copies = np.isin(np.arange(len(part.tool.rows)), row[twice & (batch == number)])
+            found.left_out["given twice"] += part.tool.rows.leave_out(copies, "given twice")
         trials = trials[~twice].reset_index(drop=True)
         batch, row = batch[~twice], row[~twice]
     if options.session_column in ("@file", "@run"):
         visit = codes_of(trials, "participant", "session")
         number = pd.Series(visit).groupby(codes_of(trials, "participant")).rank(method="dense")
         trials["session"] = number.astype(int).astype(str)
-    _ask_about_shared_ids(trials, place, found)
+    _ask_about_shared_ids(trials, place, parts[0].id_columns, found)
     return _numbered(trials)
 
 
@@ -56,19 +72,25 @@ def codes_of(trials: pd.DataFrame, *names: str) -> Ints:
     )
 
 
-def _part_namesakes(trials: pd.DataFrame, parts: list[tuple[Rows, pd.DataFrame]]) -> None:
+def _part_namesakes(trials: pd.DataFrame, parts: list[Part]) -> None:
     """Files of one name in different folders go by their whole paths."""
-    sheets = [sheet for rows, _ in parts for sheet in rows.sheets]
+    sheets = [sheet for part in parts for sheet in part.tool.rows.sheets]
     if len({sheet.stem for sheet in sheets}) < len(sheets):
-        trials["participant"] = [
-            rows.sheets[sheet].label for rows, frame in parts for sheet in rows.sheet[frame["@row"]]
-        ]
+        names = []
+        for part in parts:
+            part.tool.rows.people = labels = part.tool.rows.per_sheet(lambda sheet: sheet.label)
+            names.append(labels.text(part.frame["@row"].to_numpy()))
+        trials["participant"] = pd.concat(names, ignore_index=True)
+
+
+def same_id(name: str) -> str:
+    return normalize("NFKC", name).casefold()
 
 
 def _one_spelling(trials: pd.DataFrame, found: Findings) -> None:
     spellings = defaultdict(list)
     for name in trials["participant"].unique():
-        spellings[normalize("NFKC", name).casefold()].append(name)
+        spellings[same_id(name)].append(name)
     if several := [names for names in spellings.values() if len(names) > 1]:
         same = {name: names[0] for names in several for name in names}
         trials["participant"] = trials["participant"].map(lambda name: same.get(name, name))
@@ -94,14 +116,12 @@ def _given_twice(trials: pd.DataFrame, place: Place, found: Findings) -> Mask:
     who = np.where(trials["@named"], codes_of(trials, "participant", "session") + 1, 0)
     keys = groups(who, what)
     twice = _echoes(keys, times, trials["@run"].to_numpy())
-    # With its own number, a single trial can be seen to be there twice.
-    numbered = trials["trial"].notna().to_numpy()
-    if numbered.any():
-        person = codes_of(trials, "participant", "session")
-        same = pd.Series(groups(person, what)).duplicated().to_numpy() & numbered
-        if same.any():
-            slot = pd.Series(groups(person, codes_of(trials, "block", "trial"))).duplicated()
-            twice |= same & (by_group(slot.to_numpy() & ~same, person, "sum") == 0)
+    # A single trial can be seen to be there twice if it has a number or a place in its run.
+    person = codes_of(trials, "participant", "session")
+    twice |= repeats(person, codes_of(trials, "@run", "@order"), what)
+    if (same := repeats(person, what) & trials["trial"].notna().to_numpy()).any():
+        slot = repeats(person, codes_of(trials, "block", "trial"))
+        twice |= same & (by_group(slot & ~same, person, "sum") == 0)
     originals = firsts(keys)
     starts = np.flatnonzero(twice & ~np.roll(twice, 1))
     ends = np.flatnonzero(twice & ~np.roll(twice, -1))
@@ -117,7 +137,7 @@ def _given_twice(trials: pd.DataFrame, place: Place, found: Findings) -> Mask:
 
 def _echoes(keys: Ints, times: Floats, runs: Ints) -> Mask:
     """The rows in a stretch of `_ECHO` or more that has been seen before."""
-    seen = pd.Series(keys).duplicated().to_numpy()
+    seen = repeats(keys)
     found = np.zeros(len(keys), dtype=bool)
     if len(keys) < 2 * _ECHO:
         return found
@@ -127,10 +147,10 @@ def _echoes(keys: Ints, times: Floats, runs: Ints) -> Mask:
     count = len(keys) - _ECHO + 1
     stretch = groups(*(keys[i : i + count].astype(np.uint32) for i in range(_ECHO)))
     within = groups(stretch, runs[:count])
-    pasted = np.bincount(within)[within] <= 3  # more often than that is a pattern, not a slip
-    starts = starts[(pd.Series(stretch).duplicated().to_numpy() & pasted)[starts]]
+    pasted = np.bincount(within)[within] <= 3  # more repeats than that are by design
+    starts = starts[(repeats(stretch) & pasted)[starts]]
     varied = (np.diff(np.sort(sliding_window_view(times, _ECHO)[starts])) > 0).sum(axis=1) >= 5
-    # A row of misses proves nothing alone, but does as part of a longer echo.
+    # A stretch of misses looks like any other, so it is a copy only beside copied times.
     echo = np.cumsum(np.diff(starts, prepend=0) > 1)
     for offset in range(_ECHO):
         found[starts[np.isin(echo, echo[varied])] + offset] = True
@@ -160,7 +180,9 @@ def _note_twins(trials: pd.DataFrame, times: Floats, found: Findings) -> None:
         )
 
 
-def _ask_about_shared_ids(trials: pd.DataFrame, place: Place, found: Findings) -> None:
+def _ask_about_shared_ids(
+    trials: pd.DataFrame, place: Place, ids: list[str], found: Findings
+) -> None:
     slot = codes_of(trials, "participant", "session", "block", "task", "congruency")
     runs = trials["@run"].to_numpy()
     original = firsts(slot)[slot]
@@ -169,17 +191,26 @@ def _ask_about_shared_ids(trials: pd.DataFrame, place: Place, found: Findings) -
         return
     at = int(clash.argmax())
     first, second = place(int(original[at])), place(at)
-    files = [place(start).rpartition(", ")[0] for start in firsts(runs)]
-    namesakes = len({Path(text.rpartition(", ")[0]).name for text in (first, second)}) == 1
-    by = "@run" if len(set(files)) < len(files) else "@folder" if namesakes else "@file"
+    starts = firsts(groups(runs, codes_of(trials, "participant")))
+    files = [place(start).rpartition(", ")[0] for start in starts]
+    people = trials["participant"].iloc[starts].tolist()
+    one, other = (Path(text.rpartition(", ")[0]) for text in (first, second))
+    by = "@folder" if one.name == other.name else "@file"
+    if len(set(zip(files, people, strict=True))) < len(files):
+        by = "@run"
+    # Where a file or a folder holds several people, its name alone would make them one.
+    homes = files if by == "@file" else [str(Path(file).parent) for file in files]
+    shared = by != "@run" and len(set(zip(homes, people, strict=True))) > len(set(homes))
     others = trials.loc[clash, "participant"].nunique() - 1
-    question = (
+    text = (
         f"the participant {shown(trials['participant'].iloc[at])} also has a run in {first}"
-        f"{f' ({others:,} more ids have several runs)' if others else ''}. If different people "
-        f"share the id, add --participant-column {by}. If they are one person's sessions, add "
-        f"--session-column {by}."
+        f"{f' ({others:,} more ids have several runs)' if others else ''}."
     )
-    found.questions[question] = second
+    apart = choice(
+        "different people share the id", participant_column=(by, *(ids or ["@file"]) * shared)
+    )
+    together = choice("they are one person's sessions", session_column=by)
+    found.questions[text] = Question(f"{second}: {text}", [apart, together])
 
 
 def _numbered(trials: pd.DataFrame) -> pd.DataFrame:
@@ -189,22 +220,18 @@ def _numbered(trials: pd.DataFrame) -> pd.DataFrame:
         numbers = list(range(1, len(labels) + 1))
     trials["block"] = np.array(numbers, dtype=np.int64)[codes]
     person = codes_of(trials, "participant", "session")
-    block = groups(person, trials["block"].to_numpy())
+    order = np.lexsort((trials["@order"], trials["@run"], person))
+    if (np.diff(order) < 0).any():
+        trials, person = trials.iloc[order].reset_index(drop=True), person[order]
     own = trials["trial"].to_numpy(dtype=float)
-    if (
-        (own % 1 == 0).all()
-        and (abs(own) < 1e12).all()
-        and groups(block, own).max() + 1 == len(own)
-    ):
+    whole = (own % 1 == 0).all() and (abs(own) < 1e12).all()
+    if whole and not repeats(person, trials["block"].to_numpy(), own).any():
         trials["trial"] = own.astype(np.int64)
-        if ((np.diff(own) < 0) & ~changes(block)[1:]).any():  # sorted by something else
-            trials = trials.iloc[np.lexsort((own, trials["block"], person))]
     else:
-        # Where a person's rows lie together, a step of more than one is a trial left out.
-        order = trials["@order"].to_numpy()
-        step = np.maximum(np.diff(order, prepend=order[:1]), 1)
-        step[changes(person)] = 1
-        step[changes(trials["@run"].to_numpy()) & ~changes(person)] = 2
+        # A step of more than one is a trial left out, or the break between two runs.
+        step = np.maximum(np.diff(trials["@order"], prepend=0), 1)
+        step[changes(trials["@run"].to_numpy())] = 2
+        step[firsts(person)] = 1
         trials["trial"] = pd.Series(step).groupby(person).cumsum()
     same = {"phase": "test", "block_type": "pure", "source": EXTERNAL}
     trials = pd.concat([trials, pd.DataFrame(same, index=trials.index)], axis=1)

@@ -1,27 +1,31 @@
 """Which trials were congruent: from labels, from codes, or from the word and its ink."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
-from ..findings import either, listed, option, quoted, shown
+from ..findings import Choice, Refusal, choice, listed, one_of, quoted, shown
 from ..options import ReadOptions, matcher
 from ..table import vocabulary as v
 from ..table.rows import Rows
-from ..table.text_column import Ints, Mask
+from ..table.text_column import Ints, Mask, by_group
 from .word_and_ink import (
     CONGRUENT,
     INCONGRUENT,
     NEUTRAL,
     UNKNOWN,
     WordAndInk,
+    colour_choices,
     from_stimulus_names,
     word_and_ink,
 )
 
-# Names that say what true means; that say so for TRUE but not for 1; and that say nothing.
+# Under such a name, 1 and TRUE can have only one meaning.
 _SAYS_WHICH = r"(is)?(in)?([ck]ong|[ck]ongruente?|compatible|conflict)(trial)?|(is|colou?r)?match"
+# Under these, TRUE has one meaning, but 1 could be a code for either condition.
 _NOUNS = r"(stroop|trial|stim)?(in)?([ck]ongruen(cy|ce|z|cia|tie)|compatibility)"
+# These may hold the condition, and say nothing about its codes.
 _GENERAL = (
     r"(?!.*second).*(cond|[ck]ong|compat|conflict|interferen|bedingung).*|(trial|stim|stimulus)?(type|code)"
     r"|comp|con"
@@ -34,6 +38,7 @@ class Condition:
     codes: Ints
     how: str
     is_flag: bool = False
+    own_names: tuple[str, str] | None = None  # where the two sides are not kinds of congruency
 
 
 def find_condition(rows: Rows, options: ReadOptions) -> tuple[Condition, WordAndInk | None] | None:
@@ -41,35 +46,41 @@ def find_condition(rows: Rows, options: ReadOptions) -> tuple[Condition, WordAnd
     colours = word_and_ink(rows, options)
     if options.condition_column or options.congruent or options.incongruent or options.neutral:
         return _as_told(rows, options, colours), colours
-    if options.word_column or options.ink_column:
+    if options.ink_column != "@none" and (options.word_column or options.ink_column):
         if not colours:
-            raise rows.error("name both columns, with --word-column and --ink-column.")
+            text = "name both columns, with --word-column and --ink-column."
+            raise rows.error(text, choices=colour_choices(rows, None))
         if colours.doubt:
             rows.note(f"{colours.doubt}. They are taken to differ.")
         return _from_colours(colours), colours
     if found := _labelled(rows):
         return _agreed(rows, found, colours), colours
+    coded = [name for name in rows.find(_GENERAL) if 1 < len(rows.labels(name)) < 5]
     if colours and not colours.doubt:
+        for name in coded:
+            _check_codes(rows, name, colours)
         return _from_colours(colours), colours
     for name in rows.find(f"{_GENERAL}|stim.*|image|picture|item"):
         if (codes := from_stimulus_names(rows[name], rows.labels(name))) is not None:
             return Condition(name, codes, f"the colours named in {name}"), None
-    if coded := [name for name in rows.find(_GENERAL) if 1 < len(rows.labels(name)) < 5]:
-        raise _which_code(rows, coded)
+    if coded:
+        raise _which_code(rows, coded, colour_choices(rows, colours))
     if colours:
-        raise rows.error(
-            f"the condition is not given, and {colours.doubt}. To compare the two columns as they "
-            f"are, add {_colour_options(colours)}."
-        )
+        text = f"the condition is not given, and {colours.doubt}."
+        raise rows.error(text, choices=condition_choices(rows, colours))
     return None
+
+
+def condition_choices(rows: Rows, colours: WordAndInk | None) -> list[Choice]:
+    """Where nothing is named as the condition, the columns that could hold it."""
+    taken = f"{v.ACCURACY}|{v.ERROR}|{v.RESPONSE}|{v.ANSWER}|{v.PARTICIPANT}|{v.SESSION}"
+    few = [name for name in rows.own if 1 < len(rows.labels(name)) < 5]
+    names = [n for n in few if not v.matches(taken, n) and not any(map(v.colour, rows.labels(n)))]
+    return colour_choices(rows, colours) + one_of("condition_column", names)
 
 
 def has_condition_labels(rows: Rows) -> bool:
     return bool(_labelled(rows))
-
-
-def _colour_options(colours: WordAndInk) -> str:
-    return f"{option('word-column', colours.word)} {option('ink-column', colours.ink)}"
 
 
 def _from_colours(colours: WordAndInk) -> Condition:
@@ -77,20 +88,42 @@ def _from_colours(colours: WordAndInk) -> Condition:
     return Condition(None, colours.condition, how)
 
 
-def _which_code(rows: Rows, names: list[str]) -> Exception:
+def _which_code(rows: Rows, names: list[str], others: list[Choice]) -> Refusal:
+    """Offer every way to give all of a column's codes a condition."""
     name = min(names, key=lambda name: not v.matches(".*([ck]ong|interf|compat).*", name))
-    first, second, *rest = sorted(rows.labels(name))
+    labels = sorted(rows.labels(name))
+    sides = (v.CONGRUENT, v.INCONGRUENT, v.NEUTRAL)
+    ways = [
+        {side: tuple(t for t, s in zip(labels, way, strict=True) if s == side) for side in sides}
+        for way in sorted(product(sides, repeat=len(labels) * (len(labels) < 7)), key=_unevenness)
+        if v.CONGRUENT in way and v.INCONGRUENT in way
+    ]
+    others = others + one_of("condition_column", (other for other in names if other != name))
+    codings = [choice("", condition_column=name, **way) for way in ways]
+    text = f"{name} holds {quoted(labels)}, and nothing says which is congruent."
+    if not codings:
+        text += " Give each value to --congruent, --incongruent or --neutral."
+    return rows.error(text, choices=[*codings[:6], *others, *codings[6:]])
 
-    def choice(congruent: str, incongruent: str) -> str:
-        flags = (("condition-column", name), ("congruent", congruent), ("incongruent", incongruent))
-        return " ".join(option(*flag) for flag in flags)
 
-    return rows.error(
-        f"{name} holds {quoted([first, second, *rest])}, and nothing says which is congruent. Add "
-        f"{choice(first, second)}, or {choice(second, first)}"
-        + (", or the like with --neutral" if rest else "")
-        + (f". The condition may also be in {quoted(set(names) - {name})}." if names[1:] else ".")
-    )
+def _unevenness(way: tuple[str, ...]) -> tuple[int, int]:
+    return abs(way.count(v.CONGRUENT) - way.count(v.INCONGRUENT)), way.count(v.NEUTRAL)
+
+
+def _check_codes(rows: Rows, name: str, colours: WordAndInk) -> None:
+    """A column of codes that mostly follows the word and its ink must always follow them."""
+    at = rows.live & rows[name].filled & np.isin(colours.condition, (CONGRUENT, INCONGRUENT))
+    share = by_group(np.where(at, colours.condition == CONGRUENT, np.nan), rows[name].codes, "mean")
+    usual = np.where(share > 0.5, CONGRUENT, INCONGRUENT)
+    clash = at & (usual != colours.condition)
+    follows = len(set(usual[at])) > 1 and clash.sum() < at.sum() / 10
+    if clash.any() and (follows or v.matches(f"{_SAYS_WHICH}|{_NOUNS}", name)):
+        text = f"{name} does not always agree with {colours.word} and {colours.ink}."
+        choices = [
+            *colour_choices(rows, colours),
+            choice(condition_column=name, ink_column="@none"),
+        ]
+        raise rows.error(text, clash, choices)
 
 
 def _coded(rows: Rows, name: str, meanings: dict[str, int], is_flag: bool = False) -> Condition:
@@ -153,11 +186,8 @@ def _agreed(rows: Rows, found: list[Condition], colours: WordAndInk | None) -> C
         clash = _clash(rows, best.codes, other.codes) & ~(other.is_flag & (best.codes == NEUTRAL))
         if clash.any():
             names = [str(condition.column) for condition in found]
-            raise rows.error(
-                f"{best.column} and {other.column} disagree about the condition. Choose with "
-                f"{either('condition-column', names)}.",
-                clash,
-            )
+            text = f"{best.column} and {other.column} disagree about the condition."
+            raise rows.error(text, clash, one_of("condition_column", names))
     if colours and not colours.doubt:
         clash = _clash(rows, best.codes, colours.condition)
         if not best.is_flag:  # a lab may call SKY in red incongruent, or RED in white neutral
@@ -167,9 +197,9 @@ def _agreed(rows: Rows, found: list[Condition], colours: WordAndInk | None) -> C
             raise rows.error(
                 f"{best.column} says {v.CONDITIONS[best.codes[row]]}, but the word "
                 f"{shown(rows[colours.word][row])} in the ink {shown(rows[colours.ink][row])} is "
-                f"{v.CONDITIONS[colours.condition[row]]}. Choose with "
-                f"{option('condition-column', str(best.column))} or {_colour_options(colours)}.",
+                f"{v.CONDITIONS[colours.condition[row]]}.",
                 row,
+                [choice(condition_column=str(best.column)), *colour_choices(rows, colours)],
             )
     return best
 
@@ -182,15 +212,18 @@ def _as_told(rows: Rows, options: ReadOptions, colours: WordAndInk | None) -> Co
         fits = [n for n in rows.own if any(test(t) for t in rows.labels(n) for test in told)]
         fits = [name for name in fits if v.matches(_GENERAL, name)] or fits
         if len(fits) != 1:
-            raise rows.error(f"say which column: {either('condition-column', fits or rows.own)}.")
+            text = "no one column holds the values that you gave for the conditions."
+            raise rows.error(text, choices=one_of("condition_column", fits))
         name = fits[0]
     labels = rows.labels(name)
     if not (options.congruent or options.incongruent or options.neutral):
         if found := _by_labels(rows, name, told=True):
             return found
+        if colours and options.word_column and options.ink_column:
+            return _from_colours(colours)
         if len(labels) < 2:
             raise rows.error(f"{name} does not hold conditions. Check --condition-column.")
-        raise _which_code(rows, [name])
+        raise _which_code(rows, [name], colour_choices(rows, colours))
     meanings = {}
     for text in labels:
         codes = [code for code, test in enumerate(told) if test(text)]
@@ -202,13 +235,32 @@ def _as_told(rows: Rows, options: ReadOptions, colours: WordAndInk | None) -> Co
         if codes or (label := v.condition(text)):
             meanings[text] = codes[0] if codes else v.CONDITIONS.index(str(label))
     if len(set(meanings.values())) < min(2, len(labels)):
-        raise rows.error(
-            f"{name} holds {quoted(labels, 12)}. Name a value with --congruent and another with "
-            "--incongruent."
-        )
+        raise _which_code(rows, [name], [])
     found = _coded(rows, name, meanings)
-    if colours and not colours.doubt:
-        clash = _clash(rows, found.codes, colours.condition) & (colours.condition != NEUTRAL)
-        if (clash := clash & (found.codes != NEUTRAL)).any():
-            rows.note(f"the word and its ink contradict your codes in {clash.sum()} trials.", clash)
+    if not colours or colours.doubt:
+        return replace(found, own_names=_own_names(name, meanings))
+    both = rows.live & np.isin([found.codes, colours.condition], (CONGRUENT, INCONGRUENT)).all(0)
+    clash = both & (found.codes != colours.condition)
+    text = f"{colours.word} and {colours.ink} contradict your codes in {clash.sum():,} trials."
+    if clash.sum() > both.sum() / 2:
+        swap = {
+            v.CONDITIONS[INCONGRUENT - code]: tuple(t for t in meanings if meanings[t] == code)
+            for code in meanings.values()
+        }
+        right = choice("those columns are right (in place of your codes)", **swap)
+        raise rows.error(text, clash, [right, choice("your codes are right", ink_column="@none")])
+    if clash.any():
+        rows.note(text, clash)
     return found
+
+
+def _own_names(name: str, meanings: dict[str, int]) -> tuple[str, str] | None:
+    """What the file calls the two sides, if they are something else, such as threat and neutral."""
+    sides = [[t for t in meanings if meanings[t] == code] for code in (CONGRUENT, INCONGRUENT)]
+    if all(len(t) < 3 or v.truth(t) is not None for t in meanings):
+        if name.isdigit() or v.matches(f"{_GENERAL}|.*stroop.*", name):
+            return None
+        sides = [[f"{name} {text}" for text in side] for side in sides]
+    elif any(v.condition(text, short=True) == v.INCONGRUENT for text in meanings):
+        return None
+    return "/".join(sorted(sides[0])), "/".join(sorted(sides[1]))

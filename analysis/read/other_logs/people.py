@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..findings import either, option, quoted, shown
+from ..findings import choice, one_of, quoted, shown
 from ..options import ReadOptions
 from ..table import vocabulary as v
-from ..table.numbers import simple_numbers
 from ..table.rows import Rows
-from ..table.text_column import Cells, Ints, Mask, by_group, changes, firsts, groups
+from ..table.text_column import Cells, Ints, Mask, by_group, firsts, groups
 from ..tools.base import Tool
 
 BLANK_ID = "(blank)"
@@ -21,7 +20,6 @@ _SESSION_IN_NAME = re.compile(
     r"(?:(?:session|sess|ses|day|visit|run|block|part)[-_ ]?0*(\d+)|(pre|post|retest))(?:[-_ ].*)?",
     re.I,
 )
-_TRAITS = "age|sex|gender|geschlecht|alter|handedness|study|experiment|site|lab|school|class"
 
 
 @dataclass
@@ -30,17 +28,16 @@ class People:
     sessions: Cells
     runs: Ints
     named: Mask  # the id was in the data, and is not just the name of the file
-    columns: list[str]
+    columns: list[str]  # of the ids
+    session_column: str | None
 
 
-def identify(tool: Tool, options: ReadOptions, everything: Mask) -> People:
-    """`everything` includes the rows that are not trials, since the id may be in one of them."""
-    rows = tool.rows
-    runs = _runs(tool, everything, "@run" in options.participant_column)
+def identify(tool: Tool, options: ReadOptions) -> People:
+    rows, runs = tool.rows, tool.runs
     names = [
         name if name in BY_PLACE else rows.require(name, "participant-column")
-        for name in options.participant_column
-    ] or _id_column(tool, everything)
+        for name in dict.fromkeys(options.participant_column)
+    ] or _the_id_column(tool)
     by_file = _by_place(rows, "@run", runs)
     session = options.session_column
     if not session:
@@ -52,14 +49,14 @@ def identify(tool: Tool, options: ReadOptions, everything: Mask) -> People:
         ids, named = by_file, rows.nothing
         if not session:
             ids, sessions = _split_file_names(rows, ids)
-        several = len(by_file.values) > len(rows.sheets)
+        several = by_file.distinct(rows.live) > len(np.unique(rows.sheet[rows.live]))
         rows.decide(f"Participant: {'each run in the file' if several else 'the file name'}.")
     else:
         parts = [_by_place(rows, n, runs) if n in BY_PLACE else rows[n] for n in names]
         ids = _joined(parts) if len(parts) > 1 else parts[0]
         named = np.full(len(rows), not set(names) <= set(BY_PLACE))
         if names[0] not in BY_PLACE:
-            ids, unnamed = _fill_blanks(rows, names[0], ids, runs, everything, by_file)
+            ids, unnamed = _fill_blanks(rows, names[0], ids, runs, by_file)
             named &= ~unnamed
         rows.decide(f"Participant: {' with '.join(map(_spoken, names))}.")
     if session:
@@ -68,35 +65,12 @@ def identify(tool: Tool, options: ReadOptions, everything: Mask) -> People:
         rows.decide(f"Session: {_spoken(session)}.")
     mangled = ids.where(re.compile(r"\d([.,]\d+)?[eE]\+\d+").fullmatch)
     rows.damage(mangled, lambda _: "a spreadsheet has rounded this id, which others may now share")
-    return People(ids, sessions, runs, named, [*names, *filter(None, [session])])
+    return People(ids, sessions, runs, named, names, session)
 
 
 def _spoken(name: str) -> str:
     places = {"@folder": "the folder's name", "@run": "each run"}
     return places.get(name, "the file name") if name.startswith("@") else name
-
-
-def _runs(tool: Tool, everything: Mask, wanted: bool) -> Ints:
-    rows = tool.rows
-    starts = changes(rows.parts)
-    if clock := rows.first(tool.clock):
-        values = simple_numbers(rows[clock])
-        at = np.flatnonzero(np.isfinite(values) & everything)
-        # Back to about where it began, which a few rows out of order do not do.
-        back = (np.diff(values[at]) < 0) & (
-            values[at][1:] <= np.quantile([0, *values[at][:500]], 0.02)
-        )
-        starts[at[1:][back]] = True
-    if rows.after_header.any() and (counter := rows.first(tool.trial, "senderid")):
-        at = np.flatnonzero(everything)
-        again = rows[counter].codes[at] == rows[counter].codes[at[0]]
-        starts[at[again & changes(np.cumsum(rows.after_header)[at])]] = True
-    if wanted and (counter := rows.first(tool.trial)):
-        at = np.flatnonzero(rows.live)
-        first = groups(*(rows[n].codes[at] for n in (counter, rows.first(*tool.block)) if n)) == 0
-        starts[at[first]] |= not starts.any()
-    marks = [rows[name].codes for name in rows.find(tool.run)]
-    return groups(np.cumsum(starts, dtype=np.uint32), *marks)
 
 
 def _by_place(rows: Rows, place: str, runs: Ints) -> Cells:
@@ -105,15 +79,15 @@ def _by_place(rows: Rows, place: str, runs: Ints) -> Cells:
     stems = rows.per_sheet(lambda sheet: sheet.stem)
     if place == "@file":
         return stems
-    at = np.flatnonzero(rows.live)
+    # Runs with no trials are numbered last, so that the others are 1, 2, 3 and so on.
+    at = np.concatenate([np.flatnonzero(rows.live), np.flatnonzero(rows.content & ~rows.live)])
     first = at[firsts(runs[at])]
-    files = pd.Series(rows.sheet[first])
-    numbers = files.groupby(files).cumcount() + 1
+    numbers = pd.Series(first).groupby(rows.sheet[first]).cumcount() + 1
+    with_trials = np.bincount(rows.sheet[first], rows.live[first])
     labels = [""] * (int(runs.max(initial=0)) + 1)
-    for row, number, several in zip(first, numbers, files.duplicated(keep=False), strict=True):
-        labels[runs[row]] = rows.sheets[rows.sheet[row]].stem + (
-            f" run {number}" if several else ""
-        )
+    for row, number in zip(first, numbers, strict=True):
+        several = bool(number > 1 or with_trials[rows.sheet[row]] > 1)
+        labels[runs[row]] = rows.sheets[rows.sheet[row]].stem + f" run {number}" * several
     return Cells.of(runs, labels)
 
 
@@ -131,9 +105,11 @@ def _split_file_names(rows: Rows, ids: Cells) -> tuple[Cells, Cells]:
     people = {person for person, _ in parts.values()}
     if len(people) == 1 and len(parts) > 1:
         rows.ask(
-            f"{quoted(parts, 3)} may be several people or one person's sessions. Add "
-            "--participant-column @file if they are several, or --participant-column @folder "
-            "--session-column @file if they are one."
+            f"{quoted(parts, 3)} may be several people or one person's sessions.",
+            [
+                choice("they are several", participant_column="@file"),
+                choice("they are one", participant_column="@folder", session_column="@file"),
+            ],
         )
     rows.decide("Session: the end of the file name.")
     return (
@@ -142,119 +118,59 @@ def _split_file_names(rows: Rows, ids: Cells) -> tuple[Cells, Cells]:
     )
 
 
-def _id_column(tool: Tool, everything: Mask) -> list[str]:
+def id_columns(tool: Tool) -> list[str]:
+    """The columns named as the participant. The id may be in a row that is not a trial."""
     rows = tool.rows
     for pattern in tool.participant:
         names = [
             name
             for name, cells in rows.columns.items()
             if v.matches(pattern, name)
-            and (cells.filled & everything).any()
+            and (cells.filled & rows.content).any()
             # A different id in every row counts rows, not people.
             and not (v.key(name) == "id" and cells.distinct(rows.live) > rows.live.sum() / 2)
         ]
-        names = [name for name in names if rows.has_values(name)] or names
         if names:
-            each = [rows[name].codes[rows.live] for name in names]
-            if len(names) > 1 and len({groups(c).max() for c in each} | {groups(*each).max()}) > 1:
-                raise rows.error(
-                    f"{quoted(names)} could each be the participant, and they differ. Choose with "
-                    f"{either('participant-column', names)}."
-                )
-            return names[:1]
+            return [name for name in names if rows.has_values(name)] or names
     return []
 
 
+def _the_id_column(tool: Tool) -> list[str]:
+    names = id_columns(tool)
+    each = [tool.rows[name].codes[tool.rows.live] for name in names]
+    if len(names) > 1 and len({groups(c).max() for c in each} | {groups(*each).max()}) > 1:
+        text = f"{quoted(names)} could each be the participant, and they differ."
+        raise tool.rows.error(text, choices=one_of("participant_column", names))
+    return names[:1]
+
+
 def _fill_blanks(
-    rows: Rows, name: str, ids: Cells, runs: Ints, everything: Mask, by_file: Cells
+    rows: Rows, name: str, ids: Cells, runs: Ints, by_file: Cells
 ) -> tuple[Cells, Mask]:
     """The ids with none blank, and the rows for which the file's name had to stand in."""
     blank = ids.one_of(["", "n/a", "null", "undefined", "nan"])
     if not (blank & rows.live).any():
         return ids, rows.nothing
-    known = np.where(blank | ~everything, np.nan, ids.codes)
+    known = np.where(blank | ~rows.content, np.nan, ids.codes)
     low, high = by_group(known, runs, "min"), by_group(known, runs, "max")
     unnamed = blank & np.isnan(low)
     nameless = np.unique(runs[unnamed & rows.live])
-    if len(nameless) == 1 and np.isin(rows.sheet[unnamed], rows.sheet[~blank & everything]).all():
+    unnamed &= np.isin(runs, nameless)
+    if len(nameless) == 1 and np.isin(rows.sheet[unnamed], rows.sheet[~blank & rows.content]).all():
         by_file = rows.constant(BLANK_ID)
     if len(nameless):
         row = int((unnamed & rows.live).argmax())
         rows.note(f"{name} is empty, so this run goes by {shown(by_file[row])}.", row)
     ids = Cells(np.where(blank & (low == high), low, ids.codes).astype(np.int64), ids.values)
-    lost = blank & (low < high)
+    lost = blank & (low < high) & rows.live
     at = np.flatnonzero(rows.live)
     if lost[at].any():
-        # One whole run with no id is a person. Anything else could be anyone's.
+        # One stretch of the usual length is a person. Scattered rows could be anyone's.
         sizes = np.bincount(ids.codes[at][~lost[at]])
         usual = np.median(sizes[sizes > 0]) if sizes.any() else 0
         one_stretch = np.ptp(np.flatnonzero(lost[at])) + 1 == lost[at].sum()
         if one_stretch and 0.75 * usual <= lost[at].sum() <= 1.25 * usual:
-            rows.note(
-                f"a run with no {name} is taken as the participant {BLANK_ID}.", lost & rows.live
-            )
+            rows.note(f"a run with no {name} is taken as the participant {BLANK_ID}.", lost)
         else:
             rows.damage(lost, lambda _: f"{name} is empty")
     return ids.unless(unnamed, by_file).unless(lost, rows.constant(BLANK_ID)), unnamed
-
-
-def ask_about_hidden_ids(
-    rows: Rows, people: People, condition: Ints, known: set[str], trial_keys: list[str]
-) -> None:
-    """With no id column, a column that cuts a file into whole little experiments may be one."""
-    at = np.flatnonzero(rows.live)
-    runs = people.runs[at]
-    kinds = len(np.unique(condition[at]))
-    for name in rows.own:
-        if name in known or v.matches(f"(?!code$)({v.ROLE}|{v.BLOCK}|run|rep.*|cycle|round)", name):
-            continue
-        values = groups(runs, rows[name].codes[at])
-        count = int(values.max()) + 1
-        several = count >= 2 * len(np.unique(runs)) and len(at) >= 4 * count
-        together = changes(values).sum() < kinds * count or count > 12
-        whole = groups(values, condition[at]).max() + 1 > 1.8 * count
-        if several and together and whole and not any(map(v.colour, rows.labels(name))):
-            rows.ask(
-                f"no column is named as the participant, but {name} could be. Add "
-                f"{option('participant-column', name)}, or --participant-column @file if each "
-                "file is one person."
-            )
-            return
-    if trial_keys and len(rows.sheets) == 1:
-        keys = groups(
-            runs, people.sessions.codes[at], condition[at], *(rows[n].codes[at] for n in trial_keys)
-        )
-        if keys.max() + 1 < 0.9 * len(keys):
-            rows.ask(
-                f"no column is named as the participant, and {trial_keys[0]} starts again. Add "
-                "--participant-column @run if each start is another person, or "
-                "--participant-column @file if the file is one person."
-            )
-
-
-def ask_about_shared_ids(rows: Rows, people: People, trial_keys: list[Cells]) -> None:
-    """One id with two ages, or with each trial twice when others have it once, is two people."""
-    at = np.flatnonzero(rows.live)
-    who = groups(people.runs[at], people.ids.codes[at], people.sessions.codes[at])
-    column = people.columns[0]
-    for name in rows.find(_TRAITS):
-        codes = np.where(rows[name].filled, rows[name].codes, np.nan)[at]
-        differs = np.abs(codes - by_group(codes, who, "first")) > 0
-        if differs.any() and changes(groups(who, codes)).sum() < len(at) / 4:
-            row = int(at[differs.argmax()])
-            own = option("participant-column", column)
-            rows.ask(
-                f"participant {shown(people.ids[row])} has more than one {name}, so different "
-                "people may share the id. Tell them apart with "
-                f"{option('participant-column', name)} {own}, or add just {own} if they are one.",
-                row,
-            )
-            return
-    if trial_keys:
-        keys = groups(who, *(cells.codes[at] for cells in trial_keys))
-        again = pd.Series(keys).duplicated().to_numpy()
-        doubled = np.bincount(who, again) / np.bincount(who) > 0.3
-        if 0 < doubled.mean() <= 0.5:
-            people.runs = people.runs.copy()
-            later = at[again & doubled[who]]
-            people.runs[later] += people.runs.max() + 1  # which the check on runs will question

@@ -6,15 +6,18 @@ import numpy as np
 import pandas as pd
 
 from ..dataset import CORE_COLUMNS
-from ..findings import either, option, quoted
+from ..findings import choice, one_of, quoted
 from ..options import ReadOptions, matcher
 from ..table import vocabulary as v
-from ..table.numbers import read_numbers, typed
+from ..table.numbers import read_numbers, simple_numbers, typed
 from ..table.rows import Rows
-from ..table.text_column import Cells, Floats, Ints, Mask, groups
+from ..table.text_column import Cells, Floats, Ints, by_group, groups, repeats
 from ..tools.base import Tool
+from .assemble import Part
 from .condition import Condition
-from .times import REWRITTEN, measured_columns
+from .order import telling_apart
+from .task import find_reading, name_design
+from .times import REWRITTEN, measured_columns, unit_choices
 
 _NOT_TIMES = re.compile(
     r"acc|err|fehler|fout|correct|sd$|std|se$|var|count|num|n$|pct|percent|prop|diff|effect|minus"
@@ -23,6 +26,7 @@ _TOTALS = (
     "(class|group|grand|overall)?(mean|average|avg|median|total|sum)(time|rt)?|sd|stdev|std|min|max"
     "|standarddeviation|mittelwert|durchschnitt|summe|media|promedio|moyenne|gemiddelde|example"
 )
+_MOST_CELLS = 8  # for one person and condition
 _IDS = "id|nr|no|number|name|nombre|nom|naam|initials|code|schuler|alumno|eleve|leerling"
 
 
@@ -41,7 +45,18 @@ def condition_columns(rows: Rows, options: ReadOptions) -> dict[str, list[str]]:
         ]
         if names := [name for name in names if _holds_times(rows, name)]:
             found[condition] = names
+    if v.INCONGRUENT in found and v.NEUTRAL in found and not options.neutral:
+        found[v.NEUTRAL] = [n for n in found[v.NEUTRAL] if _alike(rows, n, found[v.INCONGRUENT][0])]
+    found = {condition: names for condition, names in found.items() if names}
     return found if v.INCONGRUENT in found and len(found) > 1 else {}
+
+
+def _alike(rows: Rows, name: str, other: str) -> bool:
+    """Whether a column is a time like `other`, and not a score such as "impulse control"."""
+    sizes = [pd.Series(simple_numbers(rows[n])[rows.live]).median() for n in (name, other)]
+    far = sizes[0] > 4 * sizes[1] or sizes[1] > 4 * sizes[0]
+    own_words = {word for word in v.words(name) if not word.isdigit()} - set(v.words(other))
+    return not far and (len(own_words) < 2 or "neutr" in v.key(name))
 
 
 def _holds_times(rows: Rows, name: str) -> bool:
@@ -50,10 +65,12 @@ def _holds_times(rows: Rows, name: str) -> bool:
     return len(numbers) >= max(1, len(texts) / 2)
 
 
-def read_summary(rows: Rows, columns: dict[str, list[str]], options: ReadOptions) -> pd.DataFrame:
-    if any(len(names) > 1 for names in columns.values()):
-        choices = "; ".join(either(c, names) for c, names in columns.items() if len(names) > 1)
-        raise rows.error(f"several columns could hold a condition's time. Choose: {choices}.")
+def read_wide_means(tool: Tool, columns: dict[str, list[str]], options: ReadOptions) -> Part:
+    rows = tool.rows
+    for condition, found in columns.items():
+        if len(found) > 1:
+            text = f"several columns could hold the {condition} time."
+            raise rows.error(text, choices=one_of(condition, found))
     names = {condition: found[0] for condition, found in columns.items()}
     rows.decide(f"One row for each person, with times in {quoted(names.values())}.")
     for name in rows.own:
@@ -81,29 +98,36 @@ def read_summary(rows: Rows, columns: dict[str, list[str]], options: ReadOptions
         for c in names
     ]
     frame = pd.concat(frames).sort_values("@row", kind="stable").dropna(subset="rt_ms")
-    frame.attrs["unit"] = unit
-    return frame
+    frame["@order"] = np.arange(len(frame))
+    sides = names.get(v.CONGRUENT, v.CONGRUENT), names[v.INCONGRUENT]
+    own = None if v.condition(sides[1], short=True) == v.INCONGRUENT else sides
+    return Part(tool, frame, name_design(tool, own, False, options), id_columns, unit=unit)
 
 
-def one_row_per_condition(
-    tool: Tool, condition: Condition, options: ReadOptions
-) -> pd.DataFrame | None:
-    """The same kind of table in long form, or None if these rows are trials."""
+def has_only_means(tool: Tool) -> bool:
+    """Whether a table's only times are named as means, totals or the like."""
+    return type(tool) is Tool and not tool.rt_columns() and any(map(v.names_a_time, tool.rows.own))
+
+
+def read_long_means(tool: Tool, condition: Condition, options: ReadOptions) -> Part | None:
+    """A table with a row for each person and cell of the design. None if the rows are trials."""
     rows = tool.rows
-    if type(tool) is not Tool or rows.live.sum() > 200_000 or rows.first(tool.trial):
+    if type(tool) is not Tool or rows.live.sum() > 200_000 or condition.column is None:
         return None
-    if any(
-        all(v.truth(t) is not None for t in rows.labels(n) or "?") for n in rows.find(v.ACCURACY)
-    ):
+    verdicts = (map(v.truth, rows.labels(name) or "?") for name in rows.find(v.ACCURACY))
+    if options.trial_column or rows.first(tool.trial) or any(None not in each for each in verdicts):
         return None
-    id_columns = _id_columns(rows, options)
-    if not id_columns or condition.column is None:
-        return None
-    said = len(rows.found.decisions)
-    ids, sessions = _people(rows, id_columns, options)
+    id_columns = _id_columns(rows, options) or ["@file"]
     live = rows.live & (condition.codes >= 0)
-    cells = groups(ids.codes[live], sessions.codes[live], condition.codes[live])
-    if not 1 < ids.distinct(live) < live.sum() * 0.6 or cells.max() + 1 < 0.9 * len(cells):
+    cell = groups(
+        condition.codes, *(rows[n].codes for n in _factors(rows, condition.column, id_columns))
+    )
+    said = len(rows.found.decisions)
+    ids, sessions = _people(rows, id_columns, options, cell)
+    keys = ids.codes[live], sessions.codes[live]
+    few = np.bincount(groups(*keys, condition.codes[live])).max(initial=0) <= _MOST_CELLS
+    once = repeats(*keys, cell[live]).sum() <= live.sum() / 10
+    if not (once and few and 1 < ids.distinct(live) < live.sum() * 0.6):
         del rows.found.decisions[said:]
         return None
     rows.leave_out(~live, "no condition")
@@ -112,18 +136,28 @@ def one_row_per_condition(
     else:
         names = [n for n in rows.own if v.names_a_time(n) or v.matches("(mean)?(time|sec).*", n)]
     if len(names) != 1:
-        choices = either("rt-column", names or measured_columns(rows) or ["COLUMN"])
-        raise rows.error(f"say which column holds the time, with {choices}.")
+        choices = one_of("rt_column", names or measured_columns(rows))
+        raise rows.error("no one column is named as the time.", choices=choices)
     rows.decide(f"One row for each person and condition, with times in {names[0]}.")
     rows.leave_out_with_note(~rows[names[0]].filled, "a time is missing", "with no time")
     times = _times(rows, names[0], options)
     unit = _unit(rows, {"": names[0]}, {"": times}, options)
-    _check_people_differ(rows, ids, sessions, [times], condition.codes)
+    _check_people_differ(rows, ids, sessions, [times], cell)
     rows.settle_damage(ids, options.skip_damaged)
     labels = Cells.of(np.maximum(condition.codes, 0), v.CONDITIONS)
     frame = _frame(rows, ids, sessions, labels, times, unit, {*names, *id_columns})
-    frame.attrs["unit"] = unit
-    return frame
+    frame.loc[find_reading(rows, condition.column, options)[rows.live], "task"] = "word"
+    design = name_design(tool, condition.own_names, False, options)
+    return Part(tool, frame, design, id_columns, unit=unit)
+
+
+def _factors(rows: Rows, condition: str, id_columns: list[str]) -> list[str]:
+    """The design's other factors. None, if the rows show stimuli or responses, as trials do."""
+    names = [name for name in rows.own if name != condition and name not in id_columns]
+    if any(v.matches(f"{v.WORD}|{v.INK}|{v.RESPONSE}|stim.*|item", name) for name in names):
+        return []
+    counts = {name: rows.labels(name).values() for name in names if not v.names_a_time(name)}
+    return [n for n, c in counts.items() if 1 < len(c) <= _MOST_CELLS and max(c) < 2 * min(c) > 2]
 
 
 def _times(rows: Rows, name: str, options: ReadOptions) -> Floats:
@@ -141,21 +175,25 @@ def _id_columns(rows: Rows, options: ReadOptions) -> list[str]:
     return list(filter(None, [rows.first(v.PARTICIPANT, _IDS)]))
 
 
-def _people(rows: Rows, columns: list[str], options: ReadOptions) -> tuple[Cells, Cells]:
+def _people(
+    rows: Rows, columns: list[str], options: ReadOptions, cell: Ints | None = None
+) -> tuple[Cells, Cells]:
+    """A row with no id goes by its number among the rows of its `cell` of the design."""
+
     def label(row: int) -> str:
         sheet = rows.sheets[rows.sheet[row]]
         places = {"@file": sheet.stem, "@folder": sheet.folder, "@run": ""}
         parts = [places[name] if name in places else rows[name][row] for name in columns]
-        return "_".join(parts) if all(parts) and parts else f"{sheet.stem} row {number[row]}"
+        if all(parts) and parts:
+            return "_".join(parts)
+        return f"{sheet.stem} row {number[row]:.0f}" if counted[row] else ""
 
-    before = np.concatenate([[0], np.cumsum(rows.live | rows.gaps)])
-    number = before[1:] - before[rows.starts[rows.sheet]]
-    if (
-        len(columns) == 1
-        and columns[0] in rows.columns
-        and rows[columns[0]].filled[rows.live].all()
-    ):
+    counted = rows.live | rows.gaps
+    number = by_group(counted, groups(rows.sheet, rows.sheet if cell is None else cell), "cumsum")
+    if len(columns) == 1 and columns[0] in rows.own and rows[columns[0]].filled[counted].all():
         ids = rows[columns[0]]
+    elif columns == ["@file"]:
+        ids = rows.per_sheet(lambda sheet: sheet.stem)
     else:
         ids = Cells.of(np.arange(len(rows)), [label(row) for row in range(len(rows))])
     rows.decide(f"Participant: {' with '.join(columns) or 'each row'}.")
@@ -194,7 +232,8 @@ def _unit(rows: Rows, names: dict[str, str], times: dict[str, Floats], options: 
     if not (stated or options.rt_unit) and np.nanmax(values) in (1, 100):
         raise rows.error(
             f"{quoted(names.values())} go up to exactly {np.nanmax(values):g}, so they may be "
-            "accuracies and not times. If they are times, add --rt-unit s or --rt-unit ms."
+            "accuracies. If they are times, say their unit.",
+            choices=one_of("rt_unit", ("s", "ms")),
         )
     if options.rt_unit:
         unit, why = options.rt_unit, "as you said"
@@ -203,10 +242,9 @@ def _unit(rows: Rows, names: dict[str, str], times: dict[str, Floats], options: 
     elif by_size and not stated:
         unit, why = by_size, "going by the size of the values"
     else:
+        text = f"the times are about {middle:g}, and their unit is in doubt."
         raise rows.error(
-            f"the times are about {middle:g}, and their unit is in doubt. Say which with "
-            "--rt-unit ms or --rt-unit s. If 1,234 is over a thousand here, add --decimal point; "
-            "if 1.234 is, add --decimal comma."
+            text, choices=unit_choices(rows, list(names.values()), ["ms", "s"], options)
         )
     rows.decide(f"Unit: {'seconds' if unit == 's' else 'milliseconds'}, {why}.")
     return unit
@@ -215,16 +253,18 @@ def _unit(rows: Rows, names: dict[str, str], times: dict[str, Floats], options: 
 def _check_people_differ(
     rows: Rows, ids: Cells, sessions: Cells, times: list[Floats], *within: Ints
 ) -> None:
-    def repeats(*more: Floats) -> Mask:
-        keys = groups(rows.live, ids.codes, sessions.codes, *within, *more)
-        return np.asarray(pd.Series(keys).duplicated() & rows.live)
-
-    rows.leave_out_with_note(repeats(*times), "given twice", "given twice")
-    if (again := repeats()).any():
+    keys = [ids.codes, sessions.codes, *within]
+    rows.leave_out_with_note(repeats(rows.live, *keys, *times), "given twice", "given twice")
+    if (again := repeats(rows.live, *keys) & rows.live).any():
+        names = (
+            telling_apart(rows, np.flatnonzero(rows.live), *keys)
+            if len(rows.sheets) < 2
+            else ["@file"]
+        )
+        choices = [choice("they are sessions", session_column=name) for name in names]
         rows.ask(
-            f"the participant {quoted(ids.counts(again), 3)} has more than one row. If each row is "
-            f"another person, add --participant-column @run. If they are sessions, add "
-            f"{option('session-column', 'COLUMN' if len(rows.sheets) == 1 else '@file')}.",
+            f"the participant {quoted(ids.counts(again), 3)} has more than one row.",
+            [choice("each is another person", participant_column="@run"), *choices],
             again,
         )
 

@@ -1,6 +1,6 @@
 """Telling data from the other tables that lie in a data folder."""
 
-from ..findings import NotData, Unreadable, option, shown
+from ..findings import NotData, Question, Unreadable, choice, either, shown
 from ..options import ReadOptions
 from ..table import vocabulary as v
 from ..table.rows import Rows
@@ -20,7 +20,7 @@ def check_is_data(tool: Tool, options: ReadOptions, strict: bool) -> None:
         if rows.live.sum() < 4 or not measured_columns(rows):
             raise NotData("it has no header, and no column of times")
         if strict:
-            raise Unreadable(f"{rows.place()}: {_how_to_read_without_header(rows)}")
+            raise Unreadable(_how_to_read_without_header(rows))
         return
     if options.no_header and len(rows.own) < 2:
         raise NotData("it is not a table")
@@ -33,14 +33,15 @@ def check_is_data(tool: Tool, options: ReadOptions, strict: bool) -> None:
         return
     if tool.rt_columns() and has_condition_labels(rows):
         return
-    # Results, such as a mean or a test of rt, are told from trials by what varies.
+    # A table of results may have a column named rt too, but not one with so many different times.
     times = measured_columns(rows, among=tool.rt_columns())
     if any(rows[name].filled[rows.live].mean() > 0.2 and rows.live.sum() > 9 for name in times):
         return
     if not _may_be_trials(tool):
+        measured = measured_columns(rows)
         raise NotData(
-            "no column holds response times, nor are there a congruent and an incongruent column. "
-            "If one does, name it with --rt-column"
+            "no column holds response times, nor are there a congruent and an incongruent column"
+            + f". If one does, add {either('rt-column', measured)}" * bool(measured)
         )
 
 
@@ -61,16 +62,11 @@ def _may_be_trials(tool: Tool) -> bool:
     )
 
 
-def _how_to_read_without_header(rows: Rows) -> str:
+def _how_to_read_without_header(rows: Rows) -> Question:
     first = int(rows.live.argmax())
     columns = ", ".join(f"{name}: {shown(rows[name][first])}" for name in rows.own[:30])
-    times = measured_columns(rows)
-    flags = ["--no-header", option("rt-column", times[0] if len(times) == 1 else "N")]
-    if not has_condition_labels(rows):
-        flags.append("--condition-column N --congruent VALUE --incongruent VALUE")
-    flags.append("--accuracy-column N --correct VALUE --wrong VALUE --missed VALUE")
-    return (
-        f"the file has no header, so its columns must be named by number. Its first row is "
-        f"{columns}. Add {' '.join(flags)}, and --participant-column N if a file is not one "
-        "person. PsyToolkit's status is --correct 1 --wrong 2 --missed 3."
+    return Question(
+        f"{rows.place()}: the file has no header, so its columns go by number. Its first row is "
+        f"{columns}. Say first which holds the response time.",
+        [choice(no_header=True, rt_column=name) for name in measured_columns(rows)],
     )

@@ -1,8 +1,10 @@
 """Response times: which column, in what unit, which cells are damaged, and what a miss is."""
 
+import re
+
 import numpy as np
 
-from ..findings import counted, either, option, quoted
+from ..findings import Choice, choice, counted, one_of, quoted
 from ..options import ReadOptions
 from ..table import vocabulary as v
 from ..table.numbers import read_numbers, simple_numbers
@@ -12,7 +14,7 @@ from ..tools.base import Tool
 
 _VAGUE = "(stroop|answer|key)?(time|zeit|tiempo|temps|tijd|tid)(taken)?(ms|s|sec|seconds)?|ms|msec"
 _HOUR_MS = 3_600_000
-_STRAY_MS = 100_000  # one such time is a participant called away; many are lost decimal marks
+_STRAY_MS = 100_000  # one such time is a break; many mean that decimal marks were lost
 REWRITTEN = "which is no response time; a spreadsheet may have rewritten it"
 
 
@@ -27,7 +29,11 @@ def measured_columns(rows: Rows, among: list[str] | None = None) -> list[str]:
         if len(values) > 3 and np.isfinite(values).mean() > 0.9:
             shuffled = np.nanmax(values) - np.nanmin(values) < 2 * len(cells.values)
             counts = shuffled and (np.nan_to_num(values) % 1 == 0).all() and np.nanmin(values) < 2
-            if 0.2 < (np.diff(values) < 0).mean() < 0.8 and not counts:
+            if (
+                0.2 < (np.diff(values) < 0).mean() < 0.8
+                and not counts
+                and (values > 0).mean() > 0.7
+            ):
                 found.append(name)
     return found
 
@@ -38,11 +44,12 @@ def find_rt(tool: Tool, options: ReadOptions) -> str:
         whole = rows.named(options.rt_column)
         parts = [whole] if whole else options.rt_column.split(",")
         return rows.merged([rows.require(part.strip(), "rt-column") for part in parts])
-    filled = {name: rows[name].filled & rows.live for name in tool.rt_columns()}
+    names = [name for name in tool.rt_columns() if not _is_flag(rows, name)]
+    filled = {name: rows[name].filled & rows.live for name in names}
     most = max((mask.sum() for mask in filled.values()), default=0)
     if not most:
         return next(iter(filled), None) or _unnamed_rt(rows)
-    # A key that ends a break is logged with the trial after it, and is no rival.
+    # Pass over a key that only ends breaks, and is logged with the trial after each.
     best = max(filled, key=lambda name: filled[name].sum())
     names = [
         n for n in filled if filled[n].sum() > most / 5 or (filled[n] & ~filled[best]).sum() > 3
@@ -51,19 +58,41 @@ def find_rt(tool: Tool, options: ReadOptions) -> str:
     if not rivals:
         return best
     apart = not any((filled[best] & filled[name]).any() for name in rivals)
-    both = f", or take each trial's own with {option('rt-column', ','.join(names))}" * apart
-    raise rows.error(
-        f"{quoted([best, *rivals])} could each be the response time, and they differ. Choose with "
-        f"{either('rt-column', [best, *rivals])}{both}."
-    )
+    both = [choice("each trial has one of them", rt_column=",".join(names))] * apart
+    text = f"{quoted([best, *rivals])} could each be the response time, and they differ."
+    raise rows.error(text, choices=one_of("rt_column", [best, *rivals]) + both)
+
+
+def _is_flag(rows: Rows, name: str) -> bool:
+    return {v.truth(text) for text in rows.labels(name)} in ({True, False}, {False})
 
 
 def _unnamed_rt(rows: Rows) -> str:
     measured = measured_columns(rows)
     if len(measured) == 1 and v.matches(_VAGUE, measured[0]):
         return measured[0]
-    hint = either("rt-column", measured) or "--rt-column COLUMN"
-    raise rows.error(f"no column is named as the response time. Name it with {hint}.")
+    text = "no column is named as the response time" + ", nor does one look like it" * (
+        not measured
+    )
+    raise rows.error(f"{text}.", choices=one_of("rt_column", measured))
+
+
+def first_in_list(text: str) -> str:
+    """The first of several responses, which PsychoPy logs as [0.61, 1.402] or ['r', 'g']."""
+    match = re.fullmatch(r"\[(?:u?['\"](.*?)['\"]|(\d+\.\d+|\d+(?=, )))(,.*)?\]", text)
+    return (match[1] or match[2] or "") if match else text
+
+
+def unit_choices(
+    rows: Rows, names: list[str], units: list[str], options: ReadOptions
+) -> list[Choice]:
+    """The units, and the decimal mark too where the times could be read either way."""
+    choices = one_of("rt_unit", units)
+    for mark, decimal in ((",", "point"), (".", "comma")):
+        grouped = re.compile(rf"\d+[{mark}]\d{{3}}").fullmatch
+        if not options.decimal and any(rows[name].where(grouped).any() for name in names):
+            choices.append(choice(f"1{mark}234 is over a thousand", decimal=decimal))
+    return choices
 
 
 def _same_times(rows: Rows, best: str, other: str) -> bool:
@@ -80,10 +109,19 @@ def _same_times(rows: Rows, best: str, other: str) -> bool:
 
 
 def read_times(tool: Tool, name: str, options: ReadOptions) -> Floats:
-    """Times in ms. NaN where there is none, and damaged rows are taken out of play."""
+    """Times in ms. NaN where there is none, and damaged rows are left out."""
     rows = tool.rows
     values = read_numbers(rows, name, options.decimal)
     unread = np.isnan(values) & rows[name].filled & rows.live
+    if (
+        unread.any()
+        and (several := unread & rows[name].where(lambda t: t != first_in_list(t))).any()
+    ):
+        rows.note(
+            f"{counted(several.sum(), 'trial')} with several times. The first is used.", several
+        )
+        rows.columns[name] = rows[name].renamed(first_in_list)
+        return read_times(tool, name, options)
     if unread.any():
         unread &= ~rows[name].where(lambda text: v.key(text) in v.NO_RESPONSE)
         rows.damage_cells(unread, name, REWRITTEN)
@@ -114,13 +152,11 @@ def _scale(tool: Tool, name: str, values: Floats, options: ReadOptions) -> Float
     else:
         odd = (middle > 15) & (middle < 100)
     if odd.any() and not options.rt_unit:
-        raise rows.error(
-            f"the times in {name} are about {middle[odd][0]:g}, which "
-            + (f"is odd for {unit}" if unit else "could be ms or s")
-            + ". Say which with --rt-unit ms or --rt-unit s. If 1,234 is over a thousand here, add "
-            "--decimal point; if 1.234 is, add --decimal comma.",
-            odd & rows.live,
-        )
+        doubt = f"is odd for {unit}" if unit else "could be ms or s"
+        text = f"the times in {name} are about {middle[odd][0]:g}, which {doubt}."
+        usual = np.nanmedian(values)
+        units = ["ms"] * bool(usual >= 10) + ["s"] * bool(usual * 1000 < _STRAY_MS)
+        raise rows.error(text, odd & rows.live, unit_choices(rows, [name], units, options))
     seconds = np.full(len(rows), unit == "s") if unit else middle <= 15
     units = [u for u, s in (("ms", False), ("s", True)) if (seconds == s)[values > 0].any()]
     rows.decide(f"Response time: {name}, in {' or '.join(units) or unit or 'ms'}, {why}.")
@@ -145,9 +181,9 @@ def check_times(rows: Rows, name: str, times: Floats, who: Ints) -> None:
 def find_misses(
     tool: Tool, name: str, times: Floats, correct: Floats | None, options: ReadOptions
 ) -> list[tuple[Mask, str]]:
-    """Each way in which the file writes that no response came."""
+    """Each way in which the file writes that no response came, other than by a blank time."""
     rows = tool.rows
-    ways = [(np.isnan(times), f"no time in {name}")]
+    ways = [(np.isnan(times) & rows[name].filled, f"its label in {name}")]
     unconfirmed = ~rows.nothing if correct is None else correct != 1
     if (codes := ((times < 0) | ((times == 0) & unconfirmed)) & rows.live).any():
         ways.append((codes, f"{quoted(rows[name].counts(codes), 3)} in {name}"))

@@ -1,20 +1,29 @@
-"""Which rows are the Stroop trials: filters, experiments, practice, and reading or naming."""
+"""Which rows are the Stroop trials: filters, experiments and practice."""
 
 import numpy as np
 import pandas as pd
 
 from ....stimuli.errors import StrooplabError
-from ..findings import Findings, counted, either, listed, option, quoted, shown
-from ..formats.sheet import Sheet
+from ..findings import (
+    Findings,
+    Question,
+    Refusal,
+    choice,
+    counted,
+    listed,
+    one_of,
+    option,
+    quoted,
+    shown,
+)
 from ..options import ReadOptions, matcher
 from ..table import vocabulary as v
 from ..table.rows import Rows
-from ..table.text_column import Cells, Mask, changes, firsts, groups
+from ..table.text_column import Cells, Ints, Mask, changes, firsts, groups
 from ..tools.base import Tool, other_task
 
-_TASK_COLUMNS = "task(type|id|cue)?|rule|cue|instruction|block(type|name|code)?|loop|part|aufgabe"
 _FEWEST_PRACTICE = 4
-_NOT_ROLES = f"{v.SESSION}|group|.*(file|path|title|description).*"
+NOT_ROLES = f"{v.SESSION}|group|.*(file|path|title|description).*"
 
 
 def apply_filters(rows: Rows, options: ReadOptions, used: set[str], strict: bool = True) -> None:
@@ -40,8 +49,6 @@ def apply_filters(rows: Rows, options: ReadOptions, used: set[str], strict: bool
 def _filtered_column(rows: Rows, name: str) -> str | None:
     if name == "@file":
         rows.columns[name] = rows.per_sheet(lambda sheet: sheet.stem)
-    if name == "@task":
-        rows.columns[name] = rows.per_sheet(_task_in_name)
     return rows.named(name)
 
 
@@ -55,7 +62,7 @@ def check_filters_matched(options: ReadOptions, used: set[str]) -> None:
                 )
 
 
-def _is_filtered(rows: Rows, name: str, options: ReadOptions) -> bool:
+def is_filtered(rows: Rows, name: str, options: ReadOptions) -> bool:
     """Whether the user has said which values of a column they want."""
     filters = (*options.keep, *options.drop)
     return any(rows.named(text.partition("=")[0].strip()) == name for text in filters)
@@ -81,10 +88,8 @@ def choose_experiments(tools: list[Tool], options: ReadOptions, found: Findings)
         chosen = [name for name in present if not other_task(name)] or present
         if len(several := [name for name in chosen if name]) > 1:
             where = listed(f"{shown(name)} ({places[name].label})" for name in several)
-            raise StrooplabError(
-                f"The files hold several experiments: {where}. Pick one with "
-                f"{either('protocol', several)}, or add --pool-protocols."
-            )
+            choices = [*one_of("protocol", several), choice(pool_protocols=True)]
+            raise Refusal(Question(f"The files hold several experiments: {where}.", choices))
     for name in present:
         if name not in chosen:
             found.notes.append(f"Set aside the experiment {shown(name)} ({places[name].label}).")
@@ -120,13 +125,13 @@ def leave_out_practice(tool: Tool, options: ReadOptions) -> bool:
 
 def leave_out_practice_files(batches: list[Rows]) -> None:
     """Files named as practice, beside others that are not."""
-    marks = [rows.per_sheet(lambda s: s.stem).where(_names_practice) for rows in batches]
+    marks = [rows.per_sheet(lambda s: s.stem).where(names_practice) for rows in batches]
     if not all(mark.all() for mark in marks):
         for rows, mark in zip(batches, marks, strict=True):
             rows.leave_out_with_note(mark, "practice", "in files named as practice")
 
 
-def _names_practice(stem: str) -> bool:
+def names_practice(stem: str) -> bool:
     return (
         "pra" in stem.lower() and v.is_practice(stem) and not {"and", "with"} & set(v.words(stem))
     )
@@ -144,8 +149,8 @@ def _practice_in(rows: Rows, name: str, options: ReadOptions) -> tuple[Mask, str
             return rows[name].where(lambda text: v.truth(text) is False), f"false in {name}"
         return None
     role = v.matches(v.ROLE, name) or v.is_practice(name)
-    if v.matches(_NOT_ROLES, name) or not role:
-        pattern = "practi[cs]e" if v.matches(_NOT_ROLES, name) else v.PLAINLY_PRACTICE
+    if v.matches(NOT_ROLES, name) or not role:
+        pattern = "practi[cs]e" if v.matches(NOT_ROLES, name) else v.PLAINLY_PRACTICE
         found = [text for text in labels if v.matches(pattern, text) and len(labels) > 1]
     else:
         found = [text for text in labels if v.is_practice(text, weak=True)]
@@ -166,11 +171,12 @@ def _opens_runs(rows: Rows, cells: Cells, labels: list[str]) -> bool:
     return bool(marked.mean() < 0.5 and np.isin(who[marked], who[~marked]).all())
 
 
-def ask_about_short_first_block(rows: Rows, name: str, who: Cells, options: ReadOptions) -> None:
-    """A first block much shorter than all the others may be practice with no label."""
-    if _is_filtered(rows, name, options) or len(rows.labels(name)) < 2:
+def ask_about_short_first_block(
+    rows: Rows, name: str, who: Cells, at: Ints, options: ReadOptions
+) -> None:
+    """A first block much shorter than the others may be practice. `at` is the trials, in order."""
+    if is_filtered(rows, name, options) or len(rows.labels(name)) < 2:
         return
-    at = np.flatnonzero(rows.live)
     pairs = groups(who.codes[at], rows[name].codes[at])
     start = at[firsts(pairs)]
     blocks = pd.DataFrame({"who": who.codes[start], "size": np.bincount(pairs), "row": start})
@@ -183,17 +189,17 @@ def ask_about_short_first_block(rows: Rows, name: str, who: Cells, options: Read
         label = rows[name][row]
         rows.ask(
             f"the first block ({name} is {shown(label)}) has only "
-            f"{counted(int(opening['size'].iloc[0]), 'trial')}, so it may be practice. Leave it "
-            f"out with {option('drop', f'{name}={label}')}, or keep it with "
-            f"{option('keep', f'{name}=*')}.",
+            f"{counted(int(opening['size'].iloc[0]), 'trial')}, so it may be practice.",
+            [choice("it is", drop=f"{name}={label}"), choice("it is not", keep=f"{name}=*")],
             row,
         )
 
 
-def note_short_openings(rows: Rows, known: set[str], who: Cells, options: ReadOptions) -> None:
-    """Under whatever name, a value that only opens everyone's trials may stand for practice."""
+def note_short_openings(
+    rows: Rows, known: set[str], who: Cells, at: Ints, options: ReadOptions
+) -> None:
+    """A value that only everyone's first few trials have may mark practice, in any column."""
     names = [n for n in rows.own if n not in known and len(rows.labels(n)) == 2]
-    at = np.flatnonzero(rows.live)
     at = at[np.argsort(who.codes[at], kind="stable")]
     new_person = changes(who.codes[at])
     for name in names:
@@ -205,68 +211,10 @@ def note_short_openings(rows: Rows, known: set[str], who: Cells, options: ReadOp
             opening[new_person].all()
             and only_opens
             and short
-            and not _is_filtered(rows, name, options)
+            and not is_filtered(rows, name, options)
         ):
             label = rows[name][int(at[0])]
             rows.note(
                 f"everyone begins with a few trials in which {name} is {shown(label)}. They are "
                 f"analysed. If they are practice, add {option('drop', f'{name}={label}')}."
             )
-
-
-def tasks(rows: Rows, options: ReadOptions) -> Mask:
-    """The rows in which the word was to be read. Asks if the file mixes tasks."""
-    reading = rows.nothing
-    if (by_file := rows.per_sheet(_task_in_name)).has_any(["reading"]):
-        rows.columns["@task"] = by_file
-    for name in list(rows.columns):
-        labels = rows.labels(name)
-        if not 0 < len(labels) <= 12 or v.matches(_NOT_ROLES, name):
-            continue
-        about_task = v.matches(_TASK_COLUMNS, name)
-        kinds = {text: _task(text, about_task or v.matches("cond.*", name)) for text in labels}
-        naming = [text for text in labels if kinds[text] == "ink"]
-        read = [text for text in labels if kinds[text] == "word"]
-        plainly = v.matches("task.*", name) or (about_task and any(_task(t, False) for t in read))
-        if read and (naming or plainly):
-            reading |= rows[name].where(read.__contains__)
-            rows.decide(f"Task: {quoted(read)} in {name} is word reading, the reverse Stroop task.")
-        if _is_filtered(rows, name, options):
-            continue
-        if read and (naming or (plainly and len(read) < len(labels))):
-            rest = ",".join(text for text in labels if text not in read)
-            rows.ask(
-                f"{name} mixes word reading ({quoted(read)}) with colour naming, and the two must "
-                f"not be pooled. For the Stroop effect add {option('keep', f'{name}={rest}')}. For "
-                f"it and the reverse effect add {option('keep', f'{name}=*')}."
-            )
-        elif _mixes_tasks(name, list(labels)):
-            rows.ask(
-                f"{name} has several values: {quoted(labels)}. Pick the Stroop trials with "
-                f"{either('keep', (f'{name}={text}' for text in labels))}, or pool them with "
-                f"{option('keep', f'{name}=*')}."
-            )
-    return reading
-
-
-def _task_in_name(sheet: Sheet) -> str:
-    return "reading" if _task(sheet.stem, loosely=False) == "word" else "naming"
-
-
-def _task(label: str, loosely: bool) -> str | None:
-    parts = set(v.words(label)) | {v.key(label)}
-    if parts & {"reading", "read", "wordreading", "readword", "lesen", "lezen", "lectura"}:
-        return "word"
-    if parts & {"naming", "colornaming", "colournaming", "benennen", "benoemen"}:
-        return "ink"
-    ink = bool(parts & {"ink", "color", "colour", "farbe", "name"})
-    word = bool(parts & {"word", "words", "wort", "meaning", "reverse"})
-    return None if not loosely or ink == word else "ink" if ink else "word"
-
-
-def _mixes_tasks(name: str, labels: list[str]) -> bool:
-    if len(labels) < 2 or all(v.condition(text, short=True) for text in labels):
-        return False
-    return v.matches("task|aufgabe|paradigm|event(type)?|screen", name) or (
-        any(map(other_task, labels)) and any("stroop" in v.key(text) for text in labels)
-    )

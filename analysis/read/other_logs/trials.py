@@ -4,84 +4,126 @@ import numpy as np
 import pandas as pd
 
 from ..dataset import CORE_COLUMNS
-from ..findings import NotData, Unreadable, counted, quoted
+from ..findings import NotData, Question, Unreadable, counted, quoted
 from ..options import ReadOptions
 from ..table import vocabulary as v
 from ..table.numbers import simple_numbers, typed
 from ..table.rows import NOT_A_TRIAL, Rows
-from ..table.text_column import Cells, Floats, Ints, Mask
+from ..table.text_column import Cells, Floats, Ints, Mask, groups
 from ..tools.base import Tool
 from .accuracy import Accuracy, find_accuracy
-from .condition import Condition, find_condition
-from .people import People, ask_about_hidden_ids, ask_about_shared_ids, identify
-from .per_person import one_row_per_condition
+from .assemble import Part
+from .condition import Condition, condition_choices, find_condition
+from .id_checks import ask_about_hidden_ids, ask_about_shared_ids, odd_cells
+from .order import trial_positions
+from .people import People, identify
+from .per_person import read_long_means
+from .task import ask_if_responses_follow_the_word, find_reading, name_design
 from .times import check_times, find_misses, find_rt, read_times
-from .trial_rows import ask_about_short_first_block, leave_out_practice, note_short_openings, tasks
+from .trial_rows import (
+    ask_about_short_first_block,
+    is_filtered,
+    leave_out_practice,
+    note_short_openings,
+)
 from .word_and_ink import UNKNOWN, WordAndInk
 
+_FEWEST_UNTIMED_ERRORS = 10  # fewer could all be misses, in a file with no error
 
-def read_trials(tool: Tool, everything: Mask, options: ReadOptions) -> pd.DataFrame | None:
-    """The test trials, with the working columns that `assemble` needs. None if there are none.
 
-    `everything` is the rows as they were before the tool and the filters left any out.
-    """
+def read_trials(tool: Tool, options: ReadOptions) -> Part | None:
+    """The test trials, or None if there are none."""
     rows = tool.rows
     practised = leave_out_practice(tool, options)
     rows.damage_ragged_rows()
     if not rows.live.any():
-        rows.settle_damage(rows.per_sheet(lambda sheet: sheet.stem), options.skip_damaged)
         return None
     condition, colours = _condition(tool, options)
     _leave_out_other_conditions(tool, condition, colours)
     if not rows.live.any():
         return None
-    if (summary := one_row_per_condition(tool, condition, options)) is not None:
-        return summary
-    people = identify(tool, options, everything)
+    if means := read_long_means(tool, condition, options):
+        return means
+    people = identify(tool, options)
     rt = find_rt(tool, options)
-    block, trial = rows.first(*tool.block), rows.first(tool.trial)
-    known = {rt, *people.columns, *filter(None, (condition.column, block, trial))}
-    accuracy = find_accuracy(tool, rt, colours, known, options)
+    block, trial = (
+        rows.first(*tool.block),
+        rows.named(options.trial_column or "") or rows.first(tool.trial),
+    )
+    known = {
+        rt,
+        *people.columns,
+        *filter(None, (people.session_column, condition.column, block, trial)),
+    }
+    target = colours and (colours.word if options.task == "word" else colours.ink)
+    accuracy = find_accuracy(tool, rt, target, known, options)
     _leave_out_screens(tool, rt, accuracy, condition, colours)
     times = read_times(tool, rt, options)
     check_times(rows, rt, times, people.ids.codes)
-    times, correct = _score(tool, rt, times, accuracy, options)
+    times, correct, untimed = _score(tool, rt, times, accuracy, options)
     rows.settle_damage(people.ids, options.skip_damaged)
     if not rows.live.any():
         return None
 
     known |= {accuracy.column} if accuracy and accuracy.column else set()
-    reading = tasks(rows, options)
-    for name in [block, *rows.find("(exp|trial)?(phase|stage)|part|section|test")]:
-        if name and name != condition.column and not practised:
-            ask_about_short_first_block(rows, name, people.ids, options)
+    reading = find_reading(rows, condition.column, options)
+    response = tool.response_column(rt)
+    if colours and response and not (options.task or colours.doubt or rows.found.questions):
+        ask_if_responses_follow_the_word(rows, response, colours, ~reading)
+    counters = [rows[name].codes for name in (trial, block) if name and trial]
+    counters += [reading.view(np.uint8)] * bool(trial)
+    if not options.participant_column and people.named[rows.live].any():
+        chosen = {name for name in rows.own if is_filtered(rows, name, options)}
+        ask_about_shared_ids(rows, people, counters, known | chosen)
+    elif not options.participant_column and type(tool) is Tool:
+        bare = not (accuracy or colours or response)
+        ask_about_hidden_ids(rows, people, condition.codes, known, counters, bare)
+    blocks = rows[block].renamed(lambda text: text or "0") if block else rows.constant("1")
+    who = groups(people.runs, people.ids.codes, people.sessions.codes)
+    position, ordered = trial_positions(tool, who, blocks.codes, rt, options)
     if not practised:
-        rows.decide("Practice: no row is marked as such.")
-        note_short_openings(rows, known, people.ids, options)
-    if not options.participant_column:
-        if people.named[rows.live].any():
-            keys = [rows[name] for name in (trial, block) if name and trial]
-            ask_about_shared_ids(rows, people, keys)
-        elif type(tool) is Tool:
-            ask_about_hidden_ids(
-                rows, people, condition.codes, known, [n for n in (trial, block) if n and trial]
-            )
+        _ask_about_unmarked_practice(
+            rows, people, position, {block} - {condition.column}, known, options
+        )
 
     live = rows.live
-    frame = pd.DataFrame(
-        {
-            "participant": people.ids.text(live),
-            "session": people.sessions.text(live),
-            "block": _block_labels(rows, block).text(live),
-            "trial": simple_numbers(rows[trial])[live] if trial else np.nan,
-            "task": Cells.of(reading.astype(np.uint8), ["ink", "word"]).text(live),
-            "congruency": Cells.of(np.maximum(condition.codes, 0), v.CONDITIONS).text(live),
-            "correct": correct[live],
-            "rt_ms": times[live],
-            **_working_columns(rows, people, rows[rt].filled),
-        }
-    )
-    return pd.concat([frame, _other_columns(rows, known, block, colours)], axis=1)
+    ours = {
+        "participant": people.ids.text(live),
+        "session": people.sessions.text(live),
+        "block": blocks.text(live),
+        "trial": simple_numbers(rows[trial])[live]
+        if trial and options.trial_column != "@row"
+        else np.nan,
+        "task": Cells.of(reading.astype(np.uint8), ["ink", "word"]).text(live),
+        "congruency": Cells.of(np.maximum(condition.codes, 0), v.CONDITIONS).text(live),
+        "correct": correct[live],
+        "rt_ms": times[live],
+        **({"untimed": untimed[live]} if untimed[live].any() else {}),
+        "@row": np.flatnonzero(live),
+        "@order": position[live],
+        "@run": people.runs[live],
+        "@named": people.named[live],
+    }
+    frame = pd.concat([pd.DataFrame(ours), _other_columns(rows, known, block, colours)], axis=1)
+    design = name_design(tool, condition.own_names, bool(colours), options)
+    return Part(tool, frame, design, people.columns, ordered, odd_cells(rows, people))
+
+
+def _ask_about_unmarked_practice(
+    rows: Rows,
+    people: People,
+    position: Ints,
+    blocks: set[str | None],
+    known: set[str],
+    options: ReadOptions,
+) -> None:
+    at = np.flatnonzero(rows.live)
+    at = at[np.argsort(position[at], kind="stable")]
+    stages = set(rows.find("(exp|trial)?(phase|stage)|part|section|test")) - known
+    for name in sorted(filter(None, blocks | stages)):
+        ask_about_short_first_block(rows, name, people.ids, at, options)
+    rows.decide("Practice: no row is marked as such.")
+    note_short_openings(rows, known, people.ids, at, options)
 
 
 def _condition(tool: Tool, options: ReadOptions) -> tuple[Condition, WordAndInk | None]:
@@ -89,11 +131,11 @@ def _condition(tool: Tool, options: ReadOptions) -> tuple[Condition, WordAndInk 
     if not found and tool.logs_screens and len(tool.rows) < 5 * len(tool.rows.sheets):
         raise NotData("a run that stopped before its first trial")
     if not found:
-        raise Unreadable(
+        text = (
             f"{tool.rows.place()}: no Stroop contrast: no column says which trials were congruent, "
-            "and no pair holds a colour word and its ink. If this is a Stroop task, add "
-            "--condition-column COLUMN --congruent VALUE --incongruent VALUE."
+            "and no pair is named as a colour word and its ink."
         )
+        raise Unreadable(Question(text, condition_choices(tool.rows, None)))
     tool.rows.decide(f"Condition: {found[0].how}.")
     return found
 
@@ -120,7 +162,7 @@ def _leave_out_other_conditions(
 def _leave_out_screens(
     tool: Tool, rt: str, accuracy: Accuracy | None, condition: Condition, colours: WordAndInk | None
 ) -> None:
-    """Leave out rows with no condition or no sign of a trial, and name those that lost a part."""
+    """Leave out rows with no condition or no sign of a trial. A trial with no word is damaged."""
     rows = tool.rows
     judged = ~np.isnan(accuracy.correct) if accuracy else rows.nothing
     timed = rows[rt].filled
@@ -141,12 +183,14 @@ def _leave_out_screens(
 
 def _score(
     tool: Tool, rt: str, times: Floats, accuracy: Accuracy | None, options: ReadOptions
-) -> tuple[Floats, Floats]:
-    """The times with NaN for a miss, and the verdicts."""
+) -> tuple[Floats, Floats, Mask]:
+    """The times with NaN for a miss, the verdicts, and the responses that have no time."""
     rows = tool.rows
     ways = find_misses(tool, rt, times, accuracy.correct if accuracy else None, options)
     if accuracy:
         ways.append((accuracy.missed, f"its code in {accuracy.column}"))
+    untimed = _untimed(tool, rt, times, accuracy, ways) if accuracy else rows.nothing
+    ways.insert(0, (np.isnan(times) & ~untimed, f"no time in {rt}"))
     missed, said = rows.nothing, []
     for mask, how in ways:
         if (mask & rows.live & ~missed).any():
@@ -162,31 +206,29 @@ def _score(
             rows.note(f"under half the responses are right. Check what {accuracy.column} means.")
         if accuracy.column and rows.live.sum() >= 100 and (correct[rows.live] == 1).all():
             rows.note(f"{accuracy.column} marks every trial as right, so it may say nothing.")
-        if (untimed := np.isnan(times) & (correct == 1) & rows.live).any():
-            rows.note(f"{counted(untimed.sum(), 'right response')} with no time in {rt}.", untimed)
-        # A blank time with a verdict is a time that was withheld, and the verdict stands.
+        if untimed.any():
+            errors = (untimed & (correct == 0)).sum()
+            text = f"{counted(untimed.sum(), 'response')} with no time in {rt}, {errors:,} wrong"
+            rows.note(f"{text}. They count towards accuracy, and not as misses.", untimed)
         correct = np.where(missed & ~np.isnan(times), 0.0, correct)
     else:
         rows.decide("Accuracy: not recorded, so every response counts as right.")
         correct = np.where(missed, 0.0, 1.0)
     if said:
         rows.decide(f"No response: {'; '.join(said)}.")
-    return np.where(missed, np.nan, times), correct
+    return np.where(missed, np.nan, times), correct, untimed
 
 
-def _block_labels(rows: Rows, name: str | None) -> Cells:
-    return rows[name].renamed(lambda text: text or "0") if name else rows.constant("1")
-
-
-def _working_columns(rows: Rows, people: People, timed: Mask) -> dict[str, Ints | Mask]:
-    # Trials that were left out keep their number, so that their neighbours do not seem adjacent.
-    order = np.cumsum(rows.live | (rows.gaps & timed))
-    return {
-        "@row": np.flatnonzero(rows.live),
-        "@order": order[rows.live],
-        "@run": people.runs[rows.live],
-        "@named": people.named[rows.live],
-    }
+def _untimed(
+    tool: Tool, rt: str, times: Floats, accuracy: Accuracy, misses: list[tuple[Mask, str]]
+) -> Mask:
+    """A blank time is no miss if the row is right or has a key, or if no error was ever timed."""
+    rows = tool.rows
+    answered = rows.live & ~np.logical_or.reduce([mask for mask, _ in misses])
+    blank, wrong = answered & np.isnan(times), answered & (accuracy.correct == 0)
+    keyed = (name := tool.response_column(rt)) and rows.has_values(name)
+    withheld = wrong.sum() >= _FEWEST_UNTIMED_ERRORS and blank[wrong].all()
+    return np.asarray(blank & ((accuracy.correct == 1) | (wrong & bool(keyed or withheld))))
 
 
 def _other_columns(
@@ -198,7 +240,7 @@ def _other_columns(
         if v.matches(f"{v.PARTICIPANT}|rt(ms)?|condition", name):
             names.pop(name, None)
     ours = (*CORE_COLUMNS, "word", "ink_colour") if colours else CORE_COLUMNS
-    names = {n: f"file_{n}" if n in ours or n.startswith("@") else n for n in names}
+    names = {n: f"file_{n}" if n in (*ours, "untimed") or n.startswith("@") else n for n in names}
     if colours:
         names |= {colours.word: "word", colours.ink: "ink_colour"}
     return pd.DataFrame({new: typed(rows[name], rows.live) for name, new in names.items()})

@@ -4,10 +4,11 @@ import colorsys
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
-from ..findings import quoted
+from ..findings import Choice, choice, quoted
 from ..options import ReadOptions
 from ..table import vocabulary as v
 from ..table.rows import Rows
@@ -38,15 +39,22 @@ class WordAndInk:
 
 
 def word_and_ink(rows: Rows, options: ReadOptions) -> WordAndInk | None:
+    if options.ink_column == "@none":
+        return None
+    loose = [n for n in rows.own if not (v.matches(v.NOT_SHOWN, n) or v.is_about_another_trial(n))]
+    named = rows.find(v.WORD) or rows.find("stim|stimulus|item|stimulusitem1")
     if options.ink_column:
         inks = [rows.require(options.ink_column, "ink-column")]
     else:
-        inks = [name for name in rows.find(v.INK) if _holds_colours(rows, name, _ink, 0.9)]
+        inks = _holding(rows, rows.find(v.INK), _ink, 0.9) or _holding(
+            rows, [n for n in loose if v.matches(v.ANY_INK, n) and n not in named], _ink, 0.9
+        )
     if options.word_column:
         words = [rows.require(options.word_column, "word-column")]
     else:
-        named = rows.find(v.WORD) or rows.find("stim|stimulus|item|stimulusitem1")
-        words = [name for name in named if _holds_colours(rows, name, v.colour, 0.3)]
+        words = _holding(rows, named, v.colour, 0.3) or _holding(
+            rows, [n for n in loose if v.matches(v.ANY_WORD, n) and n not in inks], v.colour, 0.3
+        )
         if not words and not inks:  # a language we do not know, but the same in both columns
             pairs = [(w, i) for w in named for i in rows.find(v.INK) if _share_values(rows, w, i)]
             words, inks = ([pairs[0][0]], [pairs[0][1]]) if pairs else ([], [])
@@ -60,12 +68,26 @@ def word_and_ink(rows: Rows, options: ReadOptions) -> WordAndInk | None:
     return first
 
 
-def _holds_colours(
-    rows: Rows, name: str, colour: Callable[[str], str | None], share: float
-) -> bool:
-    labels = rows.labels(name)
-    known = {text: count for text, count in labels.items() if colour(text)}
-    return len(known) > 1 and sum(known.values()) >= share * sum(labels.values())
+def colour_choices(rows: Rows, colours: WordAndInk | None) -> list[Choice]:
+    """The pairs of columns that could be the word and its ink, the likeliest first."""
+    pairs = [(colours.word, colours.ink)] if colours else []
+    if not colours or colours.doubt:
+        names = [name for name in rows.own if not v.matches(v.NOT_SHOWN, name)]
+        pairs += permutations(_holding(rows, names, _ink, 0.3)[:4], 2)
+    return [
+        choice(word_column=word, ink_column=ink)
+        for word, ink in dict.fromkeys(pairs)
+        if len(set(_compare(rows, word, ink).condition[rows.live]) - {UNKNOWN}) > 1
+    ]
+
+
+def _holding(
+    rows: Rows, names: list[str], colour: Callable[[str], str | None], share: float
+) -> list[str]:
+    """The columns in which at least `share` of the cells name a colour."""
+    counts = {name: [n for t, n in rows.labels(name).items() if colour(t)] for name in names}
+    least = {name: share * sum(rows.labels(name).values()) for name in names}
+    return [name for name in names if len(counts[name]) > 1 and sum(counts[name]) >= least[name]]
 
 
 def _share_values(rows: Rows, word: str, ink: str) -> bool:
@@ -83,9 +105,8 @@ def _ink(text: str) -> str | None:
     elif match := re.fullmatch(
         r"[\[(]?" + ", ?".join([r"(-?[01](?:\.\d+)?)"] * 3) + r"[\])]?", text
     ):
-        parts = [
-            round(min(1, max(-1, float(part))) * 127.5 + 127.5) for part in match.groups()
-        ]  # PsychoPy
+        # PsychoPy's colours run from -1 to 1.
+        parts = [round(min(1, max(-1, float(part))) * 127.5 + 127.5) for part in match.groups()]
     else:
         return v.colour(text)
     hue, saturation, _ = colorsys.rgb_to_hsv(*(part / 255 for part in parts))
@@ -104,7 +125,7 @@ def _compare(rows: Rows, word: str, ink: str) -> WordAndInk:
     is_colour = words.where(lambda text: text in printed or v.colour(text))
     no_ink = inks.where((_PLAIN_INKS - said).__contains__)
     condition = np.where(same, CONGRUENT, np.where(is_colour & ~no_ink, INCONGRUENT, NEUTRAL))
-    # A word that is never an ink, beside an ink that is never a word, may be one colour.
+    # A word that matches no ink may be the name, unknown to us, of an ink that matches no word.
     lone_words, lone_inks = sorted(said - printed), sorted(printed - said - _PLAIN_INKS)
     doubt = ""
     if lone_words and lone_inks:

@@ -1,4 +1,4 @@
-"""The rows of all the sheets that have the same columns, and which of them are still in play."""
+"""The rows of all the sheets that have the same columns, and which of them are still in use."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,12 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ....stimuli.errors import StrooplabError
-from ..findings import Findings, counted, listed, quoted, shown
+from ..findings import Choice, Findings, Question, Refusal, counted, listed, quoted, shown
 from ..formats.sheet import Sheet
 from ..formats.stack import Stack
 from .text_column import Cells, Ints, Mask, changes, firsts
-from .vocabulary import is_missing, key
+from .vocabulary import is_column_name, is_missing, key
 
 NOT_A_TRIAL = "not a trial"
 # A column with more distinct values than this holds measurements or free text, not labels.
@@ -20,7 +19,7 @@ _MOST_LABELS = 300
 
 
 class Rows:
-    """Reading files together is quick, and lets a small file borrow the others' evidence."""
+    """Files with the same columns are read as one: it is quick, and gives more to go on."""
 
     def __init__(self, stack: Stack) -> None:
         self.sheets = sheets = stack.sheets
@@ -28,9 +27,12 @@ class Rows:
         sizes = [len(sheet.lines) for sheet in sheets]
         self.starts = np.cumsum([0, *sizes])
         self.sheet = np.repeat(np.arange(len(sheets), dtype=np.uint32), sizes)
-        self.live = np.ones(len(self.sheet), dtype=bool)
+        self.live = np.ones(len(self.sheet), dtype=bool)  # not left out so far
         self.gaps = ~self.live  # trials that were run, but are left out
         self.after_header = ~self.live
+        self.people: Cells | None = None  # each row's participant, once that is known
+        self._reasons = ["", NOT_A_TRIAL]  # in the order of use, after the one that says least
+        self._reason = np.zeros(len(self.sheet), dtype=np.uint16)  # each row's place in _reasons
         self._faults: list[tuple[Mask, Callable[[int], str]]] = []
         self._labels: dict[str, dict[str, int]] = {}
         chunks = stack.drain()
@@ -41,6 +43,7 @@ class Rows:
                 del self.columns[name]
         self.own = list(self.columns)
         self._leave_out_blank_rows_and_headers()
+        self.content = self.live  # the rows that hold anything, be they trials or not
 
     def __getitem__(self, name: str) -> Cells:
         return self.columns[name]
@@ -112,6 +115,8 @@ class Rows:
         if count := int(rows.sum()):
             self.live = self.live & ~rows
             self.found.left_out[reason] += count
+            self._reason[rows] = 1 if reason == NOT_A_TRIAL else len(self._reasons)
+            self._reasons.append(reason)
             self._labels.clear()
             if gap:
                 self.gaps |= rows
@@ -131,12 +136,22 @@ class Rows:
         sheet = self.sheets[self.sheet[at]]
         return f"{sheet.label}, {sheet.line_word} {sheet.lines[at - self.starts[self.sheet[at]]]}"
 
-    def error(self, text: str, row: int | Mask | None = None) -> StrooplabError:
-        """An error that also raises the questions that were being kept for the end."""
-        return StrooplabError("\n".join([*self.found.asked(), f"{self.place(row)}: {text}"]))
+    def last_reasons(self, people: Cells) -> dict[str, str]:
+        """For each person who lost rows, why the last of them were left out."""
+        last = np.zeros(len(people.values), dtype=np.uint16)
+        gone = self.content & ~self.live
+        np.maximum.at(last, people.codes[gone], self._reason[gone])
+        return {people.levels[code]: self._reasons[last[code]] for code in np.flatnonzero(last)}
 
-    def ask(self, text: str, row: int | Mask | None = None) -> None:
-        self.found.questions[text] = self.place(row)
+    def error(
+        self, text: str, row: int | Mask | None = None, choices: Sequence[Choice] = ()
+    ) -> Refusal:
+        """An error that also raises the questions that were being kept for the end."""
+        self.ask(text, choices, row)
+        return Refusal(*self.found.questions.values())
+
+    def ask(self, text: str, choices: Sequence[Choice], row: int | Mask | None = None) -> None:
+        self.found.questions[text] = Question(f"{self.place(row)}: {text}", choices)
 
     def note(self, text: str, row: int | Mask | None = None) -> None:
         self.found.notes.append(f"{self.place(row)}: {text}")
@@ -145,7 +160,7 @@ class Rows:
         self.found.decisions.append(text)
 
     def damage(self, rows: Mask, what: Callable[[int], str]) -> None:
-        """Take damaged rows out of play. `settle_damage` tells whose they were."""
+        """Leave out damaged rows. `settle_damage` later names their participants."""
         rows = rows & self.live
         if self.leave_out(rows, "damaged", gap=True):
             self._faults.append((rows, what))
@@ -165,6 +180,7 @@ class Rows:
 
     def settle_damage(self, people: Cells, skip: bool) -> None:
         """Name each damaged participant's first bad row, and leave out their other rows."""
+        self.people = people
         if not self._faults:
             return
         bad = np.logical_or.reduce([rows for rows, _ in self._faults])
@@ -193,6 +209,9 @@ class Rows:
                 anywhere += cells.one_of(list(names))
                 in_place += cells.one_of([name.casefold()])
         self.leave_out(blank, "empty row")
+        if not self.sheets[0].has_header:  # some programs write the names on the last line
+            usual = sum(cells.where(is_column_name).astype(int) for cells in self.columns.values())
+            self.leave_out(np.asarray(usual) > 1, "repeated header")
         headers = anywhere >= max(2, 0.6 * len(names))
         if (moved := headers & (anywhere > in_place)).any():
             raise self.error(

@@ -1,4 +1,4 @@
-"""One column of text, held so that a question is asked once per distinct value."""
+"""One column of text, stored as codes so that each distinct value is examined only once."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -84,7 +84,7 @@ class Cells:
         codes = np.where(rows, other.codes.astype(np.int64) + len(self.values), self.codes)
         return Cells.of(codes, pa.concat_arrays([self.values, other.values]))
 
-    def text(self, rows: Mask) -> "pd.Series[str]":
+    def text(self, rows: Mask | Ints) -> "pd.Series[str]":
         """A column for a DataFrame, in which a blank is missing."""
         values = pc.if_else(pc.equal(self.values, ""), None, self.values)
         series: pd.Series[str] = values.cast(pa.large_string()).take(self.codes[rows]).to_pandas()
@@ -109,6 +109,11 @@ def changes(codes: NDArray[Any]) -> Mask:
     changed = np.zeros(len(codes), dtype=bool)
     changed[1:] = codes[1:] != codes[:-1]
     return changed
+
+
+def repeats(*codes: NDArray[Any]) -> Mask:
+    """The rows whose combination of `codes` has come before."""
+    return pd.Series(groups(*codes)).duplicated().to_numpy()
 
 
 def firsts(codes: NDArray[Any]) -> Ints:

@@ -111,7 +111,8 @@ PARTICIPANT = (
 )
 SESSION = rf"(session|sess|ses|sitzung|sesion|sessie|visit|wave|timepoint|day){_NUMBERED}"
 BLOCK = rf"(block|blk|bloc|blok|bloque){_NUMBERED}"
-TRIAL = r"(trial|durchgang|essai|ensayo)(nr|no|num|number|n|index|idx|count)?"
+TRIAL = r"(trial|durchgang|essai|ensayo)(nr|no|num|number|nummer|n|index|idx|count|counter)?"
+GROUP = rf".*(group|gruppe|groupe|grupp?o|groep|grupa|cohort|arm){_NUMBERED}"
 ACCURACY = (
     r"(is|was|resp|response|answer|key|trial|stim|stroop)?(correct(ness|o|e)?|corr|acc|accuracy"
     r"|accurate|korrekt|richtig|goed|acierto)(01|yn)?"
@@ -127,6 +128,10 @@ INK = (
     r"(stim|stimulus|letter|font|text|ink|print|word|display|this)?"
     r"(colou?r|farbe|couleur|kleur|farve)(name)?|ink|tinta|encre"
 )
+# Looser names, for a file in which no column has one of the two above.
+ANY_INK = r".*(colou?r|farbe|couleur|kleur|farve|farg|kolor|renk|ink|tinta|encre).*|cor(da.*)?"
+ANY_WORD = r".*(word|text|wort|mot|palabra|palavra|parola|woord|slowo|kelime|stim|item).*"
+NOT_SHOWN = r".*(resp|repons|antw|ans|corr|key|button|click|chos|cho?i[cs]|select|back|bg|cue).*"
 # Columns that tend to say what kind of row this is.
 ROLE = (
     r".*(phase|stage|block|type|procedure|running|display|task|cond|sender|code|loop|mode|section"
@@ -216,10 +221,16 @@ def is_practice(text: str, weak: bool = False) -> bool:
     )
 
 
+_ONLY_NAMES = f"{PARTICIPANT}|{TRIAL}|correctness|accuracy|condition|congruency|compatibility"
 _USUAL = re.compile(
     "|".join((PARTICIPANT, SESSION, BLOCK, TRIAL, ACCURACY, RESPONSE, WORD, INK))
     + "|id|name|condition|trialtype|duration|onset"
 )
+
+
+def is_column_name(text: str) -> bool:
+    """Whether a cell names a column of Stroop data, and is hardly ever a value in one."""
+    return not text[:1].isdigit() and (is_rt(text) or matches(_ONLY_NAMES, text))
 
 
 @lru_cache(maxsize=20_000)

@@ -1,10 +1,14 @@
 """A plain table with a row for each trial, and what the readers of other tools may override."""
 
+import re
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..table import vocabulary as v
+from ..table.numbers import simple_numbers
 from ..table.rows import NOT_A_TRIAL, Rows
-from ..table.text_column import Cells, Mask, groups
+from ..table.text_column import Cells, Floats, Ints, Mask, groups
 
 _SCREENS = (
     r"(fix|fixation|fixationcross|feedback|iti|isi|blank|break|pause|welcome|goodbye|debrief"
@@ -27,10 +31,15 @@ class Tool:
     trial = v.TRIAL  # counts the trials and nothing else
     run = ""  # the same throughout one run of the experiment
     clock = ""  # only ever rises during one run
+    # Other columns that may rise from each trial to the next. They are checked before use.
+    order: tuple[str, ...] = ("thisn|(trial|presentation)?order", "(trial|stim)?onset|timestamp")
     experiment = "exp(eriment)?name|expid|taskname"
 
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
+        # `find_runs` sets these before `prepare` is called.
+        self.runs: Ints = rows.parts  # each row's run of the experiment
+        self.in_order: Ints = np.arange(0)  # the numbers of the rows, by run and then by the clock
 
     @staticmethod
     def recognises(keys: set[str], rows: Rows) -> bool:
@@ -48,8 +57,15 @@ class Tool:
         """Practice that the tool marks in its own way, and how it is known."""
         return None
 
+    def counters(self) -> Iterator[tuple[str, list[Floats]]]:
+        """Each way to put the trials in order: its name, and the numbers to sort by."""
+        for pattern in (self.trial, self.clock, *self.order):
+            for name in self.rows.find(pattern):
+                yield name, [simple_numbers(self.rows[name])]
+
     def rt_columns(self) -> list[str]:
-        return [name for name in self.rows.own if v.is_rt(name)]
+        own = [name for name in self.rows.own if v.key(name) == self.own_time]
+        return own * bool(self.own_time) or [name for name in self.rows.own if v.is_rt(name)]
 
     def accuracy_columns(self, rt: str) -> list[str]:
         return self.rows.find(f"{v.ACCURACY}|{v.ERROR}")
@@ -67,12 +83,15 @@ class Tool:
 
     def experiments(self) -> Cells:
         """The name of the experiment in each row, or a blank."""
-        name = self.rows.first(self.experiment)
-        return self.rows[name] if name else self.rows.per_sheet(lambda s: other_task(s.stem))
+        if name := self.rows.first(self.experiment):
+            return self.rows[name]
+        return self.rows.per_sheet(
+            lambda sheet: other_task(f"{sheet.folder} {sheet.stem}") or other_task(sheet.stem)
+        )
 
     def like(self, examples: Mask, *columns: Cells) -> Mask:
         """The rows that agree with one of `examples` in all these columns."""
-        kinds = groups(*(cells.codes for cells in columns))
+        kinds = groups(self.rows.nothing, *(cells.codes for cells in columns))
         return np.isin(kinds, kinds[examples])
 
 
@@ -91,7 +110,7 @@ class ComponentTool(Tool):
 
     def sibling(self, rt: str, suffix: str) -> str | None:
         columns = self.components(suffix)
-        wanted = (v.key(part).removesuffix("rt") for part in rt.split(","))
+        wanted = (re.sub("(rt|time)$", "", v.key(part)) for part in rt.split(","))
         found = [columns[component] for component in wanted if component in columns]
         return self.rows.merged(found) if found else None
 
@@ -117,4 +136,4 @@ class ComponentTool(Tool):
 
 def other_task(text: str) -> str:
     """The name of the task, if `text` names one that is not Stroop's."""
-    return "" if "stroop" in v.key(text) else min(v.OTHER_TASKS & set(v.words(text)), default="")
+    return "" if "stroop" in v.key(text) else max(v.OTHER_TASKS & set(v.words(text)), default="")

@@ -15,7 +15,8 @@ class Bids(Tool):
     logs_screens = True
     participant = ("bidssub", v.PARTICIPANT)
     session = f"bidsses|{v.SESSION}"
-    block = ("bidsrun", v.BLOCK)
+    block = ("bidsrun", v.BLOCK, "run")
+    run = "run"  # in files that have been merged
     clock = "onset"
 
     @staticmethod
@@ -35,10 +36,6 @@ class Bids(Tool):
         self.rows.columns["@bids-sub"] = self._entity("sub", "sub-")
         self.rows.columns["@bids-ses"] = self._entity("ses")
         self.rows.columns["@bids-run"] = self._entity("run")
-
-    def rt_columns(self) -> list[str]:
-        own = [name for name in self.rows.own if v.key(name) == "responsetime"]
-        return own or super().rt_columns()
 
     def experiments(self) -> Cells:
         return self._entity("task")

@@ -16,6 +16,7 @@ class EPrime(ComponentTool):
     participant = ("subject",)
     block = (v.BLOCK, "running")
     trial = ""
+    order = (".+onsettime", "subtrial", "trial", ".+sample", ".+rttime", "block")
     run = "session(date|time)"
     experiment = "experiment(name)?"
 

@@ -14,14 +14,12 @@ class Inquisit(Tool):
     session = "(script)?session(id)?"
     block = ("blocknum", "blockcode")
     trial = ""
+    order = ("trialnum",)
     run = "(script)?(start)?(date|time)"
 
     @staticmethod
     def recognises(keys: set[str], rows: Rows) -> bool:
         return "latency" in keys and bool({"trialcode", "blockcode"} & keys)
-
-    def rt_columns(self) -> list[str]:
-        return [name for name in self.rows.own if name.lower() == "latency"] or super().rt_columns()
 
     def prepare(self) -> None:
         super().prepare()

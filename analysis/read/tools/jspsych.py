@@ -7,7 +7,7 @@ import numpy as np
 
 from ..table import vocabulary as v
 from ..table.rows import NOT_A_TRIAL, Rows
-from ..table.text_column import Cells, Mask, changes
+from ..table.text_column import Cells, Mask, by_group, changes, groups
 from .base import Tool
 
 _TAGS = "trial(id|part|name|tag)|testpart|task|phase|expstage|stage"
@@ -25,34 +25,39 @@ class JsPsych(Tool):
     unit = "ms"
     logs_screens = True
     blank_is_miss = True
-    participant = (v.PARTICIPANT, "id", "runid")
+    participant = (v.PARTICIPANT, "id", "runid", "responseid")
     session = "session(nr|no|num|number)?"  # session_id is Prolific's, and differs for everyone
     block = (v.BLOCK, "part")
     trial = ""
     clock = "trialindex"
+    order = ("timeelapsed",)
 
     @staticmethod
     def recognises(keys: set[str], rows: Rows) -> bool:
         return "trialtype" in keys and bool({"timeelapsed", "internalnodeid", "trialindex"} & keys)
 
-    def rt_columns(self) -> list[str]:
-        return [name for name in self.rows.own if v.key(name) == "rt"] or super().rt_columns()
-
     def prepare(self) -> None:
         rows = self.rows
         super().prepare()
         self._add_word_and_ink()
-        if scored := rows.first(v.ACCURACY):
-            # A miss may have no verdict, but it shows a stimulus that other trials have shown.
-            kinds = [rows[name] for name in rows.find(f"trialtype|stimulus|{_TAGS}")]
-            like = self.like(rows[scored].filled & rows.live, rows.constant(""), *kinds)
-            rows.leave_out(~like, NOT_A_TRIAL)
-        if times := self.rt_columns():
+        times = self.rt_columns()
+        answered = rows.nothing
+        if times:
             answered = rows[times[0]].filled & ~rows[times[0]].one_of(["-1", "-1.0"])
-            if (stimulus := rows.first("stimulus")) and answered.any():
-                cross = rows[stimulus].where(lambda text: re.sub("<[^<>]*>|\\s", "", text) == "+")
-                rows.leave_out(cross & ~answered, NOT_A_TRIAL)
-            self._add_parts(answered & ~rows.live)
+        stimulus = rows[name] if (name := rows.first("stimulus")) else rows.constant("")
+        if scored := rows.first(v.ACCURACY):
+            judged = rows[scored].filled & rows.live
+            tags = [rows[name] for name in rows.find(f"trialtype|{_TAGS}")]
+            # A miss may have no verdict. It shows a trial's stimulus, or one of the same make.
+            make = stimulus.renamed(lambda text: re.sub(r"#?\w+", "x", text))
+            kind = groups(make.codes, *(cells.codes for cells in tags))
+            missed = (by_group(judged, kind, "mean") > 0.6) & ~answered
+            rows.leave_out(~(self.like(judged, stimulus, *tags) | missed), NOT_A_TRIAL)
+        cross = stimulus.where(lambda text: re.sub("<[^<>]*>|\\s", "", text) == "+") & rows.live
+        # Where most crosses take a response, the cross is part of the trial.
+        if answered.any() and (cross & answered).sum() <= cross.sum() / 3:
+            rows.leave_out(cross & ~answered, NOT_A_TRIAL)
+        self._add_parts(answered & ~rows.live)
 
     def _add_word_and_ink(self) -> None:
         rows = self.rows
@@ -66,12 +71,13 @@ class JsPsych(Tool):
     def _add_parts(self, screens: Mask) -> None:
         """Number the stretches of trials between screens that wait for a key."""
         rows = self.rows
-        at = np.flatnonzero(rows.live)
-        new_file = changes(rows.parts[at])
-        stretch = np.cumsum(changes(np.cumsum(screens)[at]) | new_file)
+        live = rows.live[self.in_order]
+        at = self.in_order[live]
+        new_run = changes(self.runs[at])
+        stretch = np.cumsum(changes(np.cumsum(screens[self.in_order])[live]) | new_run)
         if len(at) and len(at) >= 8 * (stretch[-1] + 1):
             part = np.zeros(len(rows), dtype=np.int64)
-            part[at] = stretch - np.maximum.accumulate(stretch * new_file) + 1
+            part[at] = stretch - np.maximum.accumulate(stretch * new_run) + 1
             rows.columns["@part"] = Cells.of(part, ["", *map(str, range(1, part.max() + 1))])
 
     def practice(self) -> tuple[Mask, str] | None:
@@ -83,12 +89,14 @@ class JsPsych(Tool):
             closes = rows[name].where(
                 lambda text: _ends(text) if v.is_practice(text) else _TEST.match(v.key(text))
             )
-            marks = np.flatnonzero((opens | closes) & screens)
+            if (opens & rows.live).any():  # the trials themselves say which are practice
+                return None
+            marks = np.flatnonzero(((opens | closes) & screens)[self.in_order])
             found = rows.nothing
             for start, end in pairwise(marks):
-                if opens[start] and rows.parts[start] == rows.parts[end]:
-                    found[start:end] = True
-            if (found & rows.live).any():
+                stretch = self.in_order[start : end + 1]
+                found[stretch] |= opens[stretch[0]] and len(set(self.runs[stretch[[0, -1]]])) == 1
+            if (found := found & ~closes & rows.live).any():
                 return found, f"the trials between the practice and test screens in {name}"
         return None
 

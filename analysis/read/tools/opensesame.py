@@ -1,9 +1,9 @@
-"""OpenSesame and OSWeb: every variable is logged in every row, whether or not it is fresh."""
+"""OpenSesame and OSWeb: every row repeats every variable, even those set long before."""
 
 from ..table import vocabulary as v
 from ..table.numbers import simple_numbers
 from ..table.rows import Rows
-from ..table.text_column import Cells, changes
+from ..table.text_column import Cells, firsts, groups
 from .base import Tool, other_task
 
 
@@ -14,6 +14,7 @@ class OpenSesame(Tool):
     participant: tuple[str, ...] = (f"(?!subjectnr)({v.PARTICIPANT})", "subjectnr")
     session = "session(nr|no|num|number)?"
     trial = ""
+    order = ("count.*logger.*", "count.+", "time.*logger.*", v.TRIAL, "liverow")
     run = "datetime|sessionid|jatosstudyresultid"
 
     @staticmethod
@@ -22,7 +23,8 @@ class OpenSesame(Tool):
         return bool(marks & keys) and any(key.startswith("responsetime") for key in keys)
 
     def rt_columns(self) -> list[str]:
-        """`response_time` is that of the last response, so another item's may be the one meant."""
+        """`response_time` is the trial's last response. An item that takes an earlier one
+        in most trials is offered too."""
         rows = self.rows
         latest = rows.first("responsetime")
         items = rows.find("responsetime.+")
@@ -31,7 +33,8 @@ class OpenSesame(Tool):
         times = simple_numbers(rows[latest])
         for name in list(items):
             differs = abs(simple_numbers(rows[name]) - times) > 1
-            if (changes(rows[name].codes) & differs & rows.live).sum() < rows.live.sum() / 2:
+            fresh = firsts(groups(self.runs, rows[name].codes))
+            if (differs & rows.live)[fresh].sum() < rows.live.sum() / 2:
                 items.remove(name)
         return [latest, *items]
 

@@ -1,12 +1,15 @@
 """PsychoPy Builder and Pavlovia: a row per routine, with columns for each component and loop."""
 
 import re
+from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
 from ..table import vocabulary as v
+from ..table.numbers import simple_numbers
 from ..table.rows import Rows
-from ..table.text_column import Cells, Mask, changes
+from ..table.text_column import Cells, Floats, Mask, groups
 from .base import ComponentTool
 
 _LOOP_END = re.compile(r"[\W_]*this[\W_]*(trial)?[\W_]*n$", re.I)
@@ -14,7 +17,7 @@ _LOOP_END = re.compile(r"[\W_]*this[\W_]*(trial)?[\W_]*n$", re.I)
 
 class PsychoPy(ComponentTool):
     name = "PsychoPy"
-    own_time = ".+rt"
+    own_time = ".+(rt|time)"
     unit = "s"
     accuracy_suffix = "corr"
     response_suffix = "keys"
@@ -34,7 +37,22 @@ class PsychoPy(ComponentTool):
         """Each loop's trial counter, the innermost loop last."""
         columns = self.components("thistrialn") | self.components("thisn")
         counters = {_LOOP_END.sub("", name): self.rows[name] for name in columns.values()}
-        return dict(sorted(counters.items(), key=lambda item: changes(item[1].codes).sum()))
+        # An outer loop fills at least the rows of an inner one, and its columns come first.
+        return dict(sorted(counters.items(), key=lambda item: -item[1].filled.sum()))
+
+    def counters(self) -> Iterator[tuple[str, list[Floats]]]:
+        if loops := self._loops():
+            counts = [np.nan_to_num(simple_numbers(cells), nan=-1) for cells in loops.values()]
+            innermost = reduce(lambda outer, inner: np.where(inner < 0, outer, inner), counts)
+            loop = self.rows["@loop"]
+            outer = [n * ~loop.where(name.__eq__) for name, n in zip(loops, counts, strict=True)]
+            yield "the loops' counters", [groups(self.runs, loop.codes) * 1.0, *outer, innermost]
+        yield from super().counters()
+
+    def time_columns(self) -> list[str]:
+        """A mouse logs its clicks under `time`, beside `x`."""
+        mice = self.components("x")
+        return super().time_columns() + [n for c, n in self.components("time").items() if c in mice]
 
     def prepare(self) -> None:
         super().prepare()
@@ -45,7 +63,7 @@ class PsychoPy(ComponentTool):
         self.rows.columns["@loop"] = Cells.of(innermost, ["", *loops])
 
     def practice(self) -> tuple[Mask, str] | None:
-        # Not by a component's time: the key that ends practice is logged with the next trial.
+        # Times are no guide, since the key that ends practice is logged with the next trial.
         scored = {n: self.rows[n] for n in self.components("corr").values()}
         marks = {n: c.filled for n, c in (scored | self._loops()).items() if v.is_practice(n, True)}
         if not marks:
