@@ -15,7 +15,8 @@ from .running.blocks import run_block, run_instructions, run_practice
 from .running.colourcheck import run_colour_check
 from .running.frontend import FrontEnd, Paused, Stopped
 from .running.markers import Markers
-from .running.questions import run_consent, run_question, run_text
+from .running.questionnaire import run_question, run_questionnaire
+from .running.questions import run_consent, run_text
 from .running.screens import Page
 from .running.session import Session
 
@@ -31,6 +32,7 @@ RUNNERS: dict[str, Callable[[Session, Any], None]] = {
     "practice": run_practice,
     "puzzles": run_puzzles,
     "question": run_question,
+    "questionnaire": run_questionnaire,
     "text": run_text,
     "tutorial": run_tutorial,
 }

@@ -27,6 +27,8 @@ LATER_TEXTS = (
     "mouse.*",
     "score.*",
     "scanner.*",
+    "questionnaire.*",
+    "practice.failed_once",
 )
 
 _NAMES = ("code", "based_on", "font", "bold_font")

@@ -8,6 +8,7 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from ...experiment.logformat.answers import free_texts
 from ...experiment.logformat.codebook import TABLES
 from ...experiment.logformat.table import Column, Table
 from ...experiment.logformat.trials import TRIALS, trials_table
@@ -118,6 +119,11 @@ def gather(
         raise StrooplabError(f"{place}: no session has data to export. {' '.join(notes)}".strip())
     if bare := [s for s in sessions if not s.record]:
         notes.append(f"No session file, so no answers or settings, for {_named(bare)}.")
+    if not private and (typed := sorted({n for s in sessions for n in free_texts(s.record)})):
+        notes.append(
+            f"Left out, since free text may tell who wrote it: {', '.join(typed)}. "
+            "--private keeps it."
+        )
     if unfinished := [s for s in sessions if s.record.get("completed") is False]:
         notes.append(f"Exported as far as they got: {_named(unfinished)}.")
     kept = {

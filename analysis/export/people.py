@@ -7,8 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from ...experiment.logformat.answers import answers_and_scores, first_answers, free_texts
 from ...experiment.logformat.codebook import TABLES
 from ...experiment.logformat.table import SESSION_COLUMNS
+from .questionnaires import questionnaire_variables
 from .session_files import Record, entries, listed, moment, part
 from .variables import Sheet, Variable, one_line
 
@@ -67,7 +69,8 @@ _TAKEN = {
 
 def people(sessions: Sequence[Session], private: bool) -> tuple[Sheet, Sheet]:
     """The table of participants and the table of sessions."""
-    questions = _questions(sessions)
+    hidden = set() if private else {name for s in sessions for name in free_texts(s.record)}
+    questions = {name: v for name, v in _questions(sessions).items() if name not in hidden}
     visits: dict[str, list[Session]] = defaultdict(list)
     for session in sessions:
         visits[session.participant].append(session)
@@ -80,7 +83,7 @@ def people(sessions: Sequence[Session], private: bool) -> tuple[Sheet, Sheet]:
             "participants",
             "One row per participant, with the first answer they gave to each question.",
             (*_PARTICIPANT, *questions.values()),
-            map(_participant_row, rows.values()),
+            (_participant_row(rows[who], own, questions) for who, own in visits.items()),
         ),
         Sheet.of_rows(
             "sessions",
@@ -91,15 +94,18 @@ def people(sessions: Sequence[Session], private: bool) -> tuple[Sheet, Sheet]:
     )
 
 
-def _participant_row(visits: list[dict[str, Any]]) -> dict[str, Any]:
-    first = {k: value for row in reversed(visits) for k, value in row.items() if value is not None}
-    return first | {"sessions": len(visits)}
+def _participant_row(
+    rows: list[dict[str, Any]], visits: list[Session], questions: dict[str, Variable]
+) -> dict[str, Any]:
+    first = {k: value for row in reversed(rows) for k, value in row.items() if value is not None}
+    answers = first_answers(session.record for session in visits)
+    return first | {"sessions": len(rows)} | {v.name: answers.get(n) for n, v in questions.items()}
 
 
 def _session_row(
     session: Session, first: Session, questions: dict[str, Variable]
 ) -> dict[str, Any]:
-    record = session.record
+    record, answers = session.record, answers_and_scores(session.record)
     start, end = moment(record, "started"), moment(record, "ended")
     first_start = moment(first.record, "started")
     since = start - first_start if start and first_start else None
@@ -117,7 +123,7 @@ def _session_row(
         "screen_size": " x ".join(map(str, listed(record, "screen_size"))),
         "strooplab_version": part(record, "versions").get("strooplab"),
         "notes": " | ".join(map(str, notes)),
-        **{v.name: part(record, "answers").get(name) for name, v in questions.items()},
+        **{v.name: answers.get(name) for name, v in questions.items()},
     }
 
 
@@ -131,13 +137,14 @@ def _questions(sessions: Sequence[Session]) -> dict[str, Variable]:
                 asked[step["name"]].append(step)
         for name, answer in part(session.record, "answers").items():
             answers[name] += [] if answer is None else [answer]
-    columns = {}
     taken = _TAKEN.union(*(cells for session in sessions for cells in session.tables.values()))
-    for name in {**asked, **answers}:
+    columns, described = {}, questionnaire_variables(session.record for session in sessions)
+    for name in {**asked, **described, **answers}:
         column = name
         while column in taken or (column != name and (column in asked or column in answers)):
             column = f"answer_{column}"
-        columns[name] = _question(column, asked[name], answers[name])
+        variable = described.get(name) or _question(column, asked[name], answers[name])
+        columns[name] = replace(variable, name=column)
     return columns
 
 

@@ -5,6 +5,8 @@ from datetime import datetime
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
+from ...experiment.logformat.answers import free_texts
+
 Record = Mapping[str, Any]
 
 # The key under which a data file's sidecar holds its session file.
@@ -21,9 +23,11 @@ _SHARED = """
 
 
 def shared(record: Record) -> dict[str, Any]:
-    """The record without dates, times of day, notes or the names of the lab's folders."""
+    """The record without dates, times, notes, free text or the names of the lab's folders."""
     kept = {key: record[key] for key in _SHARED if key in record}
     kept["protocol"] = _without_folders(part(record, "protocol"))
+    if hidden := free_texts(record):
+        kept["answers"] = {k: v for k, v in record["answers"].items() if k not in hidden}
     kept["gaps"] = [
         {key: gap[key] for key in ("reason", "step", "game") if key in gap}
         for gap in entries(record, "gaps")

@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from ...experiment.logformat.answers import first_answers
+
 Record = dict[str, Any]
 
 _TROUBLES: tuple[tuple[Callable[[Record], object], str], ...] = (
@@ -29,18 +31,19 @@ _TROUBLES: tuple[tuple[Callable[[Record], object], str], ...] = (
 
 
 def about_people(sessions: list[Record], taken: Collection[str]) -> pd.DataFrame:
-    """Each participant's counterbalance group and first answer to each question.
+    """Each participant's counterbalance group, first answers and questionnaire scores.
 
     A question whose name is `taken` by another column gets `answer_` before it.
     """
-    found: dict[str, Record] = {}
+    visits: dict[str, list[Record]] = {}
     for session in sessions:
-        facts = found.setdefault(str(session.get("participant")), {})
-        answers = (session.get("answers") or {}).items()
+        visits.setdefault(str(session.get("participant")), []).append(session)
+    found: dict[str, Record] = {}
+    for who, own in visits.items():
+        answers = first_answers(own).items()
         named = {f"answer_{name}" if name in taken else name: value for name, value in answers}
-        for name, value in ({"counterbalance": session.get("group")} | named).items():
-            if value is not None:
-                facts.setdefault(name, value)
+        group = next((s["group"] for s in own if s.get("group") is not None), None)
+        found[who] = {k: v for k, v in ({"counterbalance": group} | named).items() if v is not None}
     return pd.DataFrame(list(found.values()), index=list(found), dtype=object)
 
 

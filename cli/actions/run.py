@@ -13,6 +13,7 @@ from ...experiment.records.enrolment import changes, enrol, peers, resume, sourc
 from ...experiment.records.log import SessionLog
 from ...experiment.records.study import Study, checked_id
 from ...experiment.running.frontend import Stopped
+from ...experiment.running.question_screens import GO_ON_HINT
 from ...experiment.running.station import check_clock, check_disk, check_display
 from ...experiment.window import opening
 from ...stimuli.errors import StrooplabError
@@ -79,6 +80,7 @@ def run_session(
 ) -> None:
     """Run an open session until it ends or is stopped. The log's record says which."""
     opening.require_window()
+    tell(GO_ON_HINT)
     if equipment.ports.lsl:
         tell('Waiting for a recorder on the LSL stream "strooplab"...')
     with (

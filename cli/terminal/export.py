@@ -25,7 +25,7 @@ def export(
     ] = None,
     include_pilot: Annotated[bool, option("--include-pilot", "Export pilot runs too.")] = False,
     private: Annotated[
-        bool, option("--private", "Keep dates and notes, for the lab's own use.")
+        bool, option("--private", "Keep dates, notes and free text, for the lab's own use.")
     ] = False,
     as_json: Annotated[bool, option("--json", "Print the summary as JSON.")] = False,
 ) -> None:

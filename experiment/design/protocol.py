@@ -26,6 +26,7 @@ from ...stimuli.textfile import read_toml
 from .keys import RESPONSE_KEYS, checked_keys
 from .mistakes import explain
 from .puzzle_steps import Episodes, Puzzles, SkipBoKeys, Tutorial
+from .questionnaire import Questionnaire
 from .steps import (
     Block,
     CardList,
@@ -49,6 +50,7 @@ AnyStep = (
     | Instructions
     | Practice
     | Question
+    | Questionnaire
     | TextStep
     | Tutorial
     | Puzzles

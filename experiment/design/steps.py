@@ -1,5 +1,6 @@
 """The kinds of step that a protocol can list, apart from the Skip-Bo ones."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -96,13 +97,38 @@ class _Prose(Step):
 
 class TextStep(_Prose):
     kind: Literal["text"]
+    wait_for_experimenter: bool = False
 
 
 class Consent(_Prose):
     kind: Literal["consent"]
 
 
-class Question(Step):
+def check_column_name(name: str) -> None:
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError('name becomes a column name. Use one plain word, such as "age".')
+
+
+class Asking(Step):
+    """A step whose answers become columns about the participant."""
+
+    def answer_names(self) -> list[str]:
+        raise NotImplementedError
+
+    def check(self, protocol: "Protocol") -> None:
+        arm = getattr(self, "arm", "")
+        met = [s for s in protocol.step if not arm or getattr(s, "arm", "") in ("", arm)]
+        names = Counter(
+            n.casefold() for s in met if isinstance(s, Asking) for n in s.answer_names()
+        )
+        for name in self.answer_names():
+            if names[name.casefold()] > 1 or self.repeat > 1:
+                raise ValueError(
+                    f'"{name}" is asked twice. Give each question, item and subscale its own name.'
+                )
+
+
+class Question(Asking):
     kind: Literal["question"]
     name: str
     text: str = Field(max_length=300)
@@ -112,18 +138,15 @@ class Question(Step):
 
     @model_validator(mode="after")
     def _answerable(self) -> "Question":
-        if not (self.name.isascii() and self.name.isidentifier()):
-            raise ValueError('name becomes a column name. Use one plain word, such as "age".')
+        check_column_name(self.name)
         if len(self.choices) == 1 or len(self.choices) > 9:
             raise ValueError("choices are picked with the keys 1 to 9. List from 2 to 9.")
         if self.min > self.max:
             raise ValueError(f"min = {self.min} is above max = {self.max}. Raise max.")
         return self
 
-    def check(self, protocol: "Protocol") -> None:
-        asked = [s for s in protocol.step if isinstance(s, Question) and s.name == self.name]
-        if len(asked) > 1 or self.repeat > 1:
-            raise ValueError(f'"{self.name}" is asked twice. Give each question its own name.')
+    def answer_names(self) -> list[str]:
+        return [self.name]
 
     def own_text(self) -> str:
         return "\n".join([self.text, *self.choices])

@@ -5,8 +5,8 @@ from statistics import fmean
 from ..design.steps import Block, CardList, Instructions, Practice
 from .frontend import Stopped
 from .instructions import introduction, opening, part_opening
-from .questions import choose
-from .screens import Page
+from .question_screens import ExperimenterPage
+from .questions import await_experimenter
 from .session import Session
 from .trials import TrialLoop
 
@@ -43,20 +43,30 @@ def conclude_practice(
     session: Session, task: str, accuracies: list[float], criterion: float
 ) -> None:
     """Put a practice on record. If its last try failed, the experimenter may stop the session."""
-    text = session.language.text
-    result, stop = "passed", False
+    result = "passed"
     if accuracies[-1] < criterion:
-        explanation = text(
-            "practice.failed",
-            tries=len(accuracies),
-            accuracy=round(100 * accuracies[-1]),
-            criterion=round(100 * criterion),
+        result = (
+            "failed, went on" if _goes_on(session, accuracies, criterion) else "failed, stopped"
         )
-        question = Page(text("practice.failed_title"), explanation)
-        stop = choose(session, question, [text("practice.go_on"), text("practice.stop")]) == 1
-        result = "failed, stopped" if stop else "failed, went on"
     rounded = [round(accuracy, 4) for accuracy in accuracies]
     entry = {"step": session.step, "task": task, "accuracies": rounded, "result": result}
     session.log.record.setdefault("practice", []).append(entry)
-    if stop:
+    if result == "failed, stopped":
         raise Stopped("practice failed")
+
+
+def _goes_on(session: Session, accuracies: list[float], criterion: float) -> bool:
+    text = session.language.text
+    explanation = text(
+        "practice.failed" if len(accuracies) > 1 else "practice.failed_once",
+        tries=len(accuracies),
+        accuracy=round(100 * accuracies[-1]),
+        criterion=round(100 * criterion),
+    )
+    try:
+        await_experimenter(session, ExperimenterPage(text("practice.failed_title"), explanation))
+    except Stopped as stopped:
+        if stopped.reason != "escape":
+            raise
+        return False
+    return True

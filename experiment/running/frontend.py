@@ -11,6 +11,10 @@ from ...stimuli.language import Language
 from ...stimuli.scene import Scene
 from ..logformat.stopping import Stopped as Stopped
 
+# Among the keys asked for, this stands for any character that is typed into our own window. The
+# press's key is this followed by the character, as the participant's keyboard layout makes it.
+TYPED = "typed:"
+
 
 class Screen(Hashable, Protocol):
     """One still picture, as a frozen value. Only a window draws it; a player reads its fields."""

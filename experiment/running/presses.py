@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Collection
 
-from .frontend import Disturbances, Paused, Press
+from .frontend import TYPED, Disturbances, Paused, Press
 
 
 class PressQueue:
@@ -19,7 +19,7 @@ class PressQueue:
             press = self.waiting.popleft()
             if press.key == "escape":
                 raise Paused
-            if press.key not in keys:
+            if (TYPED if press.key.startswith(TYPED) else press.key) not in keys:
                 self.counted.unmapped_presses += 1
             elif press.time_ms < since_ms:
                 self.counted.early_presses += 1

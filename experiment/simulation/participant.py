@@ -10,8 +10,10 @@ from ..design.counterbalance import seeded
 from ..planning.table import TableScreen
 from ..running.colourcheck import OddOneOut
 from ..running.frontend import Press, Screen
+from ..running.question_screens import ExperimenterPage, ItemPage
 from ..running.screens import Blank, Feedback, Page, TrialScreen
 from .planner import SimulatedPlanner
+from .respondent import respond
 
 _LAPSES = 0.004
 _ERRORS_PER_MS = 0.0004  # What slows a response also makes it likelier to be wrong.
@@ -51,6 +53,10 @@ class SimulatedParticipant:
                 return self._respond(screen)
             case TrialScreen() | Blank() | Feedback():
                 return []
+            case ItemPage():
+                return [respond(screen, self._seed, self._reading_ms)]
+            case ExperimenterPage():
+                return [Press(key, self._reading_ms + 200 * n) for n, key in enumerate(screen.keys)]
             case Page():
                 return [Press(key, self._reading_ms) for key in screen.keys[:1]]
             case TableScreen():

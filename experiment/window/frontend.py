@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ...stimuli.language import Language
-from ..running.frontend import Disturbances, Press, Screen, Stopped
+from ..running.frontend import TYPED, Disturbances, Press, Screen, Stopped
 from ..running.presses import PressQueue
 from .clock import now_ms
 from .display import Display
@@ -115,6 +115,7 @@ class WindowFrontEnd:
     def next_press(
         self, keys: Collection[str], since_ms: float, until_ms: float | None = None
     ) -> Press | None:
+        self.keyboard.typing = TYPED in keys
         while True:
             # Read the clock first: a press just inside the limit is then sure to be fetched.
             over = until_ms is not None and now_ms() >= until_ms

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
-from ..running.frontend import Disturbances, Player, Press, Screen
+from ..running.frontend import TYPED, Disturbances, Player, Press, Screen
 from .virtual import VirtualKeyboard
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class InjectedFrontEnd:
     def _send(self, press: Press) -> None:
         """Nobody can click what is not on the screen, so such a click is not made."""
         if press.by == "key":
-            self._keyboard.tap(press.key)
+            self._keyboard.tap(press.key.removeprefix(TYPED))
         elif press.key in self._targets:
             self._keyboard.click(*self._targets[press.key])
 

@@ -1,6 +1,7 @@
 """Key presses with the time each went down, from PsychoPy's `ptb` back end."""
 
 import sys
+import unicodedata
 from collections.abc import Mapping
 from math import inf
 from typing import Any
@@ -9,7 +10,7 @@ from psychopy.hardware import keyboard
 from pyglet.window import key as symbols
 
 from ...stimuli.errors import StrooplabError
-from ..running.frontend import Press
+from ..running.frontend import TYPED, Press
 from .clock import ClockBridge, now_ms
 from .psychhid import mute_psychhid
 
@@ -25,6 +26,7 @@ _FIXES = {
 _PATIENCE_MS = 500
 # Auto-repeat reaches the window as a release and a press, closer together than a finger can.
 _REPEAT_MS = 10
+_EDITING = ("return", "num_enter", "backspace", "tab", "escape")
 
 
 class _Stamps(keyboard.KeyboardDevice):  # type: ignore[misc]
@@ -53,6 +55,9 @@ class Keyboard:
     def __init__(self, handle: Any, coarse_timing: bool) -> None:
         self.backend = "ptb"
         self.problem: str | None = None
+        # While text is typed, only what reaches our window counts: ptb hears other windows too.
+        self.typing = False
+        self._typed: list[Press] = []
         self._coarse_timing = coarse_timing
         # Keys that reached the window, and that the back end has not reported.
         self._unreported: list[Press] = []
@@ -61,7 +66,7 @@ class Keyboard:
         self._bridge: ClockBridge | None = None
         handle.on_key_press = self._window_key
         handle.on_key_release = self._window_release
-        handle.on_text = lambda text: None
+        handle.on_text = self._window_text
         try:
             self._start()
         except Exception as error:
@@ -92,8 +97,17 @@ class Keyboard:
     def _window_key(self, symbol: int, modifiers: int) -> bool:
         if now_ms() - self._released_ms.get(symbol, -inf) > _REPEAT_MS:
             name = symbols.symbol_string(symbol).lower().lstrip("_")
-            self._unreported.append(Press({"enter": "return"}.get(name, name), now_ms()))
+            press = Press({"enter": "return"}.get(name, name), now_ms())
+            self._unreported.append(press)
+            if self.typing and press.key in _EDITING:
+                self._typed.append(press)
         self._released_ms[symbol] = inf
+        return True
+
+    def _window_text(self, text: str) -> bool:
+        if self.typing:
+            kept = (c for c in text if unicodedata.category(c) not in ("Cc", "Cs"))
+            self._typed += [Press(TYPED + character, now_ms()) for character in kept]
         return True
 
     def _window_release(self, symbol: int, modifiers: int) -> bool:
@@ -102,6 +116,10 @@ class Keyboard:
 
     def poll(self) -> list[Press]:
         """The presses since the last poll, in order. Dispatch the window's events first."""
+        presses, typed, self._typed = self._key_presses(), self._typed, []
+        return typed if self.typing else presses
+
+    def _key_presses(self) -> list[Press]:
         if self._stamps is None or self._bridge is None:
             presses, self._unreported = self._unreported, []
             return presses
@@ -109,7 +127,7 @@ class Keyboard:
         self._bridge.update()
         if self._is_dead(self._stamps):
             self._fall_back("the window receives keys, but psychtoolbox reports none")
-            return self.poll()
+            return self._key_presses()
         downs, self._stamps.downs = self._stamps.downs, []
         presses = [Press(key, self._bridge.convert(stamp)) for key, stamp in downs]
         return sorted(presses, key=lambda press: press.time_ms)

@@ -142,8 +142,8 @@ def test_the_tutorial_repeats_a_failed_lesson_and_a_failed_round(tmp_path):
 def test_after_the_last_failed_round_the_experimenter_decides(tmp_path):
     class Stopper(Faultless):
         def react(self, screen):
-            asked = isinstance(screen, Page) and "2" in screen.keys
-            return [("2", 100)] if asked else super().react(screen)
+            asked = isinstance(screen, Page) and (not screen.prompt or screen.title == "Paused")
+            return [("escape", 100)] if asked else super().react(screen)
 
         def at_table(self, screen):
             return super().at_table(screen) if screen.pointer else [("tab", 100)]

@@ -4,6 +4,7 @@ import pytest
 
 from strooplab.experiment.running.colourcheck import OddOneOut
 from strooplab.experiment.running.frontend import Press, Stopped
+from strooplab.experiment.running.question_screens import ExperimenterPage
 from strooplab.experiment.running.screens import Feedback, Page, TrialScreen
 from strooplab.stimuli.stroopd.cards import required_colour
 from support.sessions import SHORT, protocol_of, record_of, sit, step, trials_of
@@ -26,6 +27,10 @@ class Scripted:
         if isinstance(screen, OddOneOut):
             miss = {screen.common, screen.odd} == self.confuses
             return [Press(screen.key_map.keys[screen.place - miss], 500)]
+        if isinstance(screen, ExperimenterPage):
+            return [Press(key, 500) for key in self.typed]
+        if isinstance(screen, Page) and screen.title == "Paused":
+            return [Press("escape", 500)]
         if isinstance(screen, Page):
             return [Press("space" if "space" in screen.keys else self.typed.pop(0), 500)]
         return []
@@ -49,14 +54,35 @@ def test_practice_is_repeated_until_the_criterion_with_feedback_only_there(tmp_p
 def test_after_three_failed_practices_the_experimenter_decides(tmp_path):
     protocol = protocol_of(tmp_path, step("practice") + SHORT)
     with pytest.raises(Stopped):
-        sit(protocol, tmp_path, player=Scripted(errors=99, typed="2"))
+        sit(protocol, tmp_path, player=Scripted(errors=99, typed=["escape"]))
     assert record_of(tmp_path)["stopped"] == "practice failed"
-    record = sit(protocol, tmp_path, player=Scripted(typed="1"), again=True)
+    record = sit(protocol, tmp_path, player=Scripted(typed=["g", "o", "return"]), again=True)
     assert [entry["result"] for entry in record["practice"]] == [
         "failed, stopped",
         "failed, went on",
     ]
     assert len(trials_of(tmp_path)) == 36 + 17
+
+
+@pytest.mark.parametrize(
+    "waiting",
+    [step("practice", tries=1), step("text", text="Call us.", wait_for_experimenter=True)],
+)
+def test_a_page_for_the_experimenter_names_no_key_and_yields_to_no_single_one(tmp_path, waiting):
+    protocol = protocol_of(tmp_path, waiting + SHORT)
+    player = Scripted(errors=99, typed=[*"12dfjkog", "space", "return", "g", "x", "o", "return"])
+    with pytest.raises(Stopped, match="gave no answer"):
+        sit(protocol, tmp_path, player=player)
+    page = player.seen[-1]
+    scene = page.scene(protocol.load_language())
+    assert [s.art.text for s in scene.sprites if s.art.text] == [
+        *filter(None, [page.title]),
+        page.text,
+    ]
+    assert not scene.areas
+    assert "tries" not in page.text
+    player = Scripted(typed=["space", "g", "o", "return"])
+    assert sit(protocol, tmp_path, player=player, again=True)["completed"]
 
 
 def test_breaks_show_progress_and_previous_cells_are_empty_after_them(tmp_path):

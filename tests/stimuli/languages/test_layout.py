@@ -24,6 +24,8 @@ step = [
     { kind = "consent", text = "..." },
     { kind = "question", name = "age", text = "?", max = 120 },
     { kind = "question", name = "side", text = "?", choices = ["a", "b"] },
+    { kind = "questionnaire", name = "q", items = "items.csv", max = 11 },
+    { kind = "practice", task = "ink", trials = 8, criterion = 1.0, tries = 1 },
     { kind = "colour_check" },
     { kind = "practice", task = "mixed", trials = 8, criterion = 1.0, tries = 2 },
 ]
@@ -45,6 +47,8 @@ class Watcher(SimulatedParticipant):
 def scenes_of(code, folder):
     """One scene for each set of texts."""
     (folder / "own.toml").write_text(PROTOCOL, encoding="utf-8")
+    items = f"text,type,min,max,anchors\na,text\nb,,-5,5,{'Not at all true of me|' * 2}Yes\n"
+    (folder / "items.csv").write_text(f"{items}{'Long words ' * 17},,,,{'a|' * 10}a", "utf-8")
     scenes, language = {}, load_language(code)
     for number, name in enumerate(("stroopd", "planning", folder / "own.toml")):
         protocol, watcher = load_protocol(name, code), Watcher(presses_at_random=number == 2)
