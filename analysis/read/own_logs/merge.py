@@ -12,9 +12,22 @@ import pyarrow as pa
 
 from ....experiment.logformat.table import SOURCES
 from ....experiment.logformat.trials import TRIALS
-from ....stimuli.errors import StrooplabError
 from ..dataset import CORE_COLUMNS, Dataset
-from ..findings import Findings, at_most, counted, either, listed, option, quoted, shown
+from ..findings import (
+    Choice,
+    Findings,
+    Question,
+    Refusal,
+    at_most,
+    choice,
+    counted,
+    either,
+    listed,
+    one_of,
+    option,
+    quoted,
+    shown,
+)
 from ..intake import Intake
 from ..options import ReadOptions
 from ..other_logs.assemble import codes_of, note_padded_ids
@@ -34,16 +47,16 @@ def sources_in(logs: list[Log], options: ReadOptions) -> list[str]:
 
 
 def read_study(intake: Intake, logs: list[Log]) -> Dataset:
-    options, found, choice = intake.options, intake.found, _Choice(intake, logs)
-    files = choice.without_withdrawn()
+    options, found, chooser = intake.options, intake.found, _Chooser(intake, logs)
+    files = chooser.without_withdrawn()
     check = SessionCheck(logs)
-    choice.filter()
-    choice.without_dropped(files)
-    sources, protocols = choice.sources(), choice.protocols()
+    chooser.filter()
+    chooser.without_dropped(files)
+    sources, protocols = chooser.sources(), chooser.protocols()
     frames = defaultdict(list)
     for log in logs:
         frames[log.table.name].append((log, read_log(log, options)))
-    choice.account("damaged")
+    chooser.account("damaged")
     pa.default_memory_pool().release_unused()
     tables = {name: _joined(frames.pop(name), found) for name in list(frames)}
     for log in logs:
@@ -72,7 +85,7 @@ def read_study(intake: Intake, logs: list[Log]) -> Dataset:
         native=True,
         tables={name: as_text(table) for name, table in tables.items()},
         sessions=[f.record | {"participant": who[2]} for who, f in files.items() if who in used],
-        people_left_out=choice.left_out,
+        people_left_out=chooser.left_out,
         log_problems=problems,
     )
     return intake.finish(data, [(log.rows, f"strooplab {log.table.name}") for log in logs])
@@ -88,7 +101,7 @@ def _no_trials() -> pd.DataFrame:
     return empty.astype({"session": "str"})
 
 
-class _Choice:
+class _Chooser:
     """Leaves rows out, and keeps the reason for each person who has none left."""
 
     def __init__(self, intake: Intake, logs: list[Log]) -> None:
@@ -152,7 +165,8 @@ class _Choice:
         if not self.options.include_pilot and (pilots := self._leave_out(Log.pilots, "pilot")):
             text = f"the pilot runs of {quoted(pilots)}. Add --include-pilot to analyse them."
             if not present:
-                raise StrooplabError(f"{self.logs[0].rows.place()}: there is nothing but {text}")
+                text = f"{self.logs[0].rows.place()}: there is nothing but {text}"
+                raise _refusal(text, choice(include_pilot=True))
             self.notes.append(f"Left out {text}")
         chosen = present if "all" in asked else pick(asked, present, "source") or present[:1]
         for source in (source for source in present if source not in chosen):
@@ -168,10 +182,12 @@ class _Choice:
         if len(present) > 1 and not (asked or self.options.pool_protocols):
             rows = [log.rows for log in self.logs]
             sheets = (r.sheets[at] for r in rows for at in np.unique(r.sheet[r.live]))
-            raise StrooplabError(
+            raise _refusal(
                 f"{listed(dict.fromkeys(sheet.path.parent for sheet in sheets), 3)}: the logs are "
                 f"of several protocols: {quoted(present)}. Pick one with "
-                f"{either('protocol', present)}, or add --pool-protocols."
+                f"{either('protocol', present)}, or add --pool-protocols.",
+                *one_of("protocol", present),
+                choice(pool_protocols=True),
             )
         chosen = pick(asked, present, "protocol") if asked else present
         for name in (name for name in present if name not in chosen):
@@ -220,10 +236,13 @@ def _joined(parts: list[tuple[Log, pd.DataFrame]], found: Findings) -> pd.DataFr
         times = table["rt_ms"].fillna(-1).to_numpy()
         if (clash := abs(times - times[original]) > 0.51).any():
             at = int(clash.argmax())
-            raise StrooplabError(
+            raise _clash(
                 f"{place(at)}: session {table['session'].iloc[at]} of the participant "
                 f"{shown(table['participant'].iloc[at])} is also in {place(original[at])}, with "
-                f"other times. {_how_to_part(path(at), path(original[at]), log)}"
+                f"other times.",
+                path(at),
+                path(original[at]),
+                log,
             )
         found.left_out["given twice"] += int(again.sum())
     starts = np.flatnonzero(again & ~np.roll(again, 1))
@@ -249,13 +268,20 @@ def _concatenated(frames: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
-def _how_to_part(one: Path, other: Path, log: Log) -> str:
-    advice = "Put each set of files in a folder of its own, and analyse one folder at a time"
+def _clash(text: str, one: Path, other: Path, log: Log) -> Refusal:
+    text += " Put each set of files in a folder of its own, and analyse one folder at a time"
     for by in ("@folder", "@file"):
         if labelled("id", one, [by]) != labelled("id", other, [by]):
-            flags = " ".join(option("participant-column", c) for c in (*log.apart_by, by))
-            return f"{advice}, or, if different people share the id, add {flags}."
-    return f"{advice}."
+            apart = choice(participant_column=(*log.apart_by, by))
+            return _refusal(f"{text}, or, if different people share the id, add {apart}.", apart)
+    return _refusal(f"{text}.")
+
+
+def _refusal(text: str, *choices: Choice) -> Refusal:
+    """The text names the choices itself, in words that `export` can adapt to its own options."""
+    refusal = Refusal(text)
+    refusal.questions = [Question(text, choices)]
+    return refusal
 
 
 def _in_order(trials: pd.DataFrame) -> pd.DataFrame:
