@@ -33,6 +33,10 @@ def test_every_export_is_analysed_as_the_logs_are(planning, strooplab, tmp_path)
         found = results(strooplab, name, f"from-{name}")
         if name == "xlsx":  # with no session files, this table lacks the groups and the answers
             found["files"]["participants.csv"] = expected["files"]["participants.csv"]
+            # It lacks the task's description too, which is all that comes before the sample.
+            sample = expected["text"]["methods"].partition("Data from")[2]
+            assert found["text"]["methods"].partition("Data from")[2] == sample != ""
+            found["text"]["methods"] = expected["text"]["methods"]
         assert found == expected
         assert b"SIMULATED DATA" in b"".join(contents(tmp_path / name).values())
 
@@ -122,7 +126,7 @@ def test_a_failure_half_way_leaves_nothing_behind(lab, tmp_path, monkeypatch):
 def test_a_lost_session_file_is_pointed_out(lab, tmp_path, rows, bids_issues):
     shutil.copy(lab.logs / "sub-7_ses-1_trials.csv", tmp_path)
     done = export_logs([tmp_path], "bids", tmp_path / "b")
-    assert "No session file" in done.notes[0]
+    assert any("No session file, so no answers" in note for note in done.notes)
     assert rows(next(tmp_path.rglob("*_events.tsv")))[2]["duration"] == "n/a"
     assert bids_issues(tmp_path / "b")["error"] == set()
 
@@ -134,7 +138,7 @@ def test_two_people_with_one_id_are_not_merged(strooplab, tmp_path, second):
         strooplab("simulate", protocol, "--participants", 1, "--seed", seed, "--out", f"in/{seed}")
     message = strooplab("export", "in", "--format", "bids", "--out", "b", ok=False).stderr
     assert "sim001" in message
-    assert "Export one folder at a time" in message
+    assert "export one folder at a time" in message.lower()
     assert "--participant-column" not in message
     assert not (tmp_path / "b").exists()
 
