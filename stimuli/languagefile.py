@@ -25,6 +25,12 @@ LEAST_DIFFERENCE = 25
 # must still open, so English stands in for these, with a warning.
 LATER_TEXTS = (
     "mouse.*",
+    "puzzle.spare",
+    "puzzle.sure",
+    "episode.memory*",
+    "episode.three_kinds",
+    "play.leave",
+    "play_skipbo.key_pass",
     "score.*",
     "scanner.*",
     "questionnaire.*",

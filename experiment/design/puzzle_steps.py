@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 CANCEL, GIVE_UP = "backspace", "tab"
 SPARE_MOVES = 2
 TALLEST_PILE = 12  # that the table can show with its numbers still legible
+LONGEST_SHOWN = 8  # moves of a solution that the table has room to letter
 MAX_STATES = 50_000  # so that a puzzle is mapped in well under a second, before it is shown
 
 _HOUR = 3_600_000
@@ -52,7 +53,13 @@ class SkipBoKeys(Settings):
 
 
 class _AtTheTable(Step):
+    """The table takes keys and clicks. With `mouse` it takes clicks alone."""
+
+    mouse: bool = False
+
     def own_keys(self, protocol: "Protocol") -> tuple[str, ...]:
+        if self.mouse:
+            return ()
         keys = protocol.skipbo_keys
         return (*keys.hand, *keys.discards, keys.stock, *keys.piles, CANCEL, GIVE_UP)
 
@@ -107,7 +114,8 @@ class _PuzzleSet(_AtTheTable):
             if total == self.count:
                 return list(groups[:number])
             if self.count and total > self.count:
-                raise ValueError(f"count = {self.count} would split a pair. Use {total}.")
+                what = "a pair" if len(group) == 2 else "three boards that belong together"
+                raise ValueError(f"count = {self.count} would split {what}. Use {total}.")
         if self.count:
             raise ValueError(
                 f"count = {self.count}, but the set has enough for {total}. Lower it, or make a "
@@ -150,6 +158,8 @@ class Episodes(_PuzzleSet):
     set: Literal["standard", "episodes"] | None = "episodes"
     trials: int = Field(default=16, ge=1, le=MAX_TRIALS)
     practice: bool = True
+    memory: bool = False
+    wait_ms: float | None = Field(default=None, ge=500, le=60_000)
     study_ms: float = Field(default=30_000, ge=1000, le=_HOUR)
     first_control_ms: float = Field(default=10_000, ge=1000, le=_HOUR)
     move_ms: float = Field(default=3000, ge=500, le=_HOUR)
@@ -161,30 +171,41 @@ class Episodes(_PuzzleSet):
     def request(self) -> Request:
         return Request("block", self.rule, self.trials, neutral=False)
 
+    @property
+    def loads(self) -> tuple[str, ...]:
+        return ("plan", "memory", "control") if self.memory else ("plan", "control")
+
     def pairs(self) -> list[tuple[Puzzle, ...]]:
-        """Boards of one length and kind, two by two: one to be planned, one to be pointed out."""
-        waiting: dict[tuple[int, str], Puzzle] = {}
-        pairs: list[tuple[Puzzle, ...]] = []
+        """Boards of one length and kind, one for each load: pairs, or with `memory` threes."""
+        waiting: dict[tuple[int, str], list[Puzzle]] = {}
+        groups: list[tuple[Puzzle, ...]] = []
         for puzzle in self.available:
-            if first := waiting.pop((puzzle.min_moves, puzzle.kind), None):
-                pairs.append((first, puzzle))
-            else:
-                waiting[puzzle.min_moves, puzzle.kind] = puzzle
-        if waiting and (self.count is None or not pairs):
-            odd = next(iter(waiting.values()))
+            alike = puzzle.min_moves, puzzle.kind
+            waiting.setdefault(alike, []).append(puzzle)
+            if len(waiting[alike]) == len(self.loads):
+                groups.append(tuple(waiting.pop(alike)))
+        if waiting and not (groups and (self.count or self.set)):
+            odd = next(iter(waiting.values()))[0]
+            needs = "a memory and a control board" if self.memory else "a control board"
             raise ValueError(
-                f"each plan board needs a control board of its length and kind, and puzzle "
-                f"{odd.id} ({odd.min_moves} moves, {odd.kind}) has none. Add one, or take it out."
+                f"each plan board needs {needs} of its length and kind, and puzzle {odd.id} "
+                f"({odd.min_moves} moves, {odd.kind}) has {'too few' if self.memory else 'none'}. "
+                "Add one, or take it out."
             )
-        return self._first(pairs)
+        return self._first(groups)
 
     def episodes(self) -> int:
-        """How many it runs, with the two for practice."""
-        return 2 * (len(self.pairs()) + self.practice)
+        """How many it runs, with those for practice."""
+        return len(self.loads) * (len(self.pairs()) + self.practice)
 
     def check(self, protocol: "Protocol") -> None:
         super().check(protocol)
-        self.pairs()
+        longest = max(group[0].min_moves for group in self.pairs())
+        if self.memory and longest > LONGEST_SHOWN:
+            raise ValueError(
+                f"memory can show a solution of at most {LONGEST_SHOWN} moves, and a board needs "
+                f"{longest}. Use shorter ones."
+            )
 
     def cards(self) -> int:
         return self.episodes() * self.trials

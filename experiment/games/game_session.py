@@ -9,9 +9,9 @@ from ...stimuli.language import Language
 from ..logformat.table import Cell, Row, Table
 from ..records.log import SessionLog, timestamp
 from ..running.frontend import FrontEnd, Paused, Press, Screen, Stopped
-from ..running.session import confirm_stop
 from . import keys
 from .layout import PERSON, Note, note
+from .pause_screen import PauseScreen
 from .result_screen import ResultScreen
 
 # Keys are ignored this long after a screen interrupts a game, since they were meant for the game.
@@ -61,7 +61,7 @@ class GameSession:
         """Log what the person did. Returns the disturbances since their last key."""
         counted = self.frontend.disturbances()
         noted: Row = {"lost_focus": counted.lost_focus, "clock_step_ms": counted.clock_step_ms}
-        self.record(PERSON, "person", press.time_ms, {"key": press.key, **noted, **cells})
+        self.record(PERSON, "person", press.time_ms, {"key": press.logged, **noted, **cells})
         return noted | {"unmapped_presses": counted.unmapped_presses}
 
     def listen(self, wanted: Collection[str], until_ms: float | None) -> Press | Break | None:
@@ -117,5 +117,8 @@ class GameSession:
         self.record_press(Press("escape", self.frontend.now()), {"action": "pause"})
         self.log.record["gaps"].append({"reason": "pause", "time": timestamp(), "game": self.game})
         self.log.save()
-        confirm_stop(self.frontend, self.language)
+        try:
+            self.frontend.next_press([keys.GO_ON], self.frontend.show(PauseScreen()))
+        except Paused:
+            raise Stopped("escape") from None
         self._since_ms = self.frontend.now()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...stimuli.language import Language
-from ...stimuli.scene import INK, MUTED, Panel, Sprite, Text
+from ...stimuli.scene import INK, MUTED, Area, Panel, Sprite, Text
 from ...stimuli.stroopd.art import KeyCap
 from ..design.keys import key_label
 from .art import DARK, GOLD, Fitted, Group
@@ -13,6 +13,12 @@ from .art import DARK, GOLD, Fitted, Group
 PERSON = 0  # the person's seat
 WIDTH = 1.76
 ALERT = "#ff9d8a"
+HEADER_AREAS = (Area("tab", 0.56, 0.474, 0.21, 0.05), Area("escape", 0.775, 0.474, 0.21, 0.05))
+
+
+def hint_area(key: str, x: float, y: float) -> Area:
+    """Around a hint that `Pen.hint` puts at this place, so that it can be clicked."""
+    return Area(key, x + 0.03, y, 0.4, 0.07)
 
 
 def name(language: Language, seat: int) -> str:

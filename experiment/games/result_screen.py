@@ -7,7 +7,7 @@ from ...stimuli.language import Language
 from ...stimuli.scene import INK, MUTED, Panel, Scene, Sprite
 from . import keys
 from .art import DARK, GOLD, Avatar, Confetti
-from .layout import PERSON, WIDTH, Note, Pen, name, note
+from .layout import PERSON, WIDTH, Note, Pen, hint_area, name, note
 
 Line = tuple[Note, tuple[int, ...]]
 
@@ -38,10 +38,13 @@ class ResultScreen:
         for row, remark in enumerate(self.remarks):
             sprites.append(Sprite(pen.line(remark, 0.03, 1.26), 0, top - 0.11 - 0.045 * row))
         sprites += self._sheet(pen, lines, top - 0.18 - 0.04 * len(self.remarks))
-        if not self.is_last:
-            sprites += pen.hint([keys.GO_ON], "play.again", -0.22, -top, 0.26)
-        sprites += pen.hint([keys.FINISH], "play.finish", 0 if self.is_last else 0.22, -top, 0.26)
-        return Scene(tuple(sprites), self.background, WIDTH)
+        choices = [(keys.GO_ON, "play.again", -0.22), (keys.FINISH, "play.finish", 0.22)]
+        if self.is_last:
+            choices = [(keys.FINISH, "play.finish", 0)]
+        for key, text, x in choices:
+            sprites += pen.hint([key], text, x, -top, 0.26)
+        areas = tuple(hint_area(key, x, -top) for key, _, x in choices)
+        return Scene(tuple(sprites), self.background, WIDTH, areas=areas)
 
     def _sheet(self, pen: Pen, lines: tuple[Line, ...], top: float) -> Iterator[Sprite]:
         pitch = min(0.24, 1.02 / len(self.sides))

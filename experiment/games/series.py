@@ -21,7 +21,7 @@ from ..logformat.games import SKIPBO, STROOPD
 from ..records.log import SessionLog
 from ..records.study import Study
 from ..running.frontend import FrontEnd
-from . import skipbo_screens, stroopd_screens
+from . import skipbo_rules_screen, stroopd_screens
 from .game_session import GameSession
 from .skipbo import play_skipbo
 from .stroopd import play_stroopd
@@ -104,7 +104,9 @@ class Series:
             yield from play_stroopd(session, deal(self.players, self.seed), self.games)
         else:
             match = self._match()
-            page = skipbo_screens.RulesScreen(match.rules, match.target if self.match else None)
+            page = skipbo_rules_screen.RulesScreen(
+                match.rules, match.target if self.match else None
+            )
             session = GameSession(frontend, log, language, SKIPBO, level, page)
             yield from play_skipbo(session, match, self.match, self.games)
         log.complete()

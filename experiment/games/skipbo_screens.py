@@ -5,19 +5,20 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...stimuli.language import Language
-from ...stimuli.scene import INK, MUTED, Panel, Scene, Sprite
+from ...stimuli.scene import INK, MUTED, Area, Panel, Scene, Sprite
 from ...stimuli.skipbo.art import ASPECT, INDEX_STRIP, CardBack, CardFace
 from ...stimuli.skipbo.game import View
-from ...stimuli.skipbo.rules import WILD, Action, Cards, Move, Rules, Source, fits
+from ...stimuli.skipbo.rules import WILD, Action, Cards, Move, Source, fits
 from . import keys
-from .art import DARK, GOLD, Avatar, Group
-from .layout import PERSON, WIDTH, Note, Pen, name, note
+from .art import GOLD, Avatar, Group
+from .layout import HEADER_AREAS, PERSON, WIDTH, Note, Pen, name, note
 
 FELT = "#123f3a"
 _MAT, _RIM = "#0d302d", "#2d675f"
 _CARD, _BUILD, _OWN_DISCARD = 0.112, 0.125, 0.094  # card widths
 _SEAT_TOP, _SEAT_HEIGHT = 0.447, 0.305
 _BUILD_Y, _HAND_Y = 0.035, -0.33
+_PARTNER_KEYS = ((None, keys.PARTNER_STOCK), *enumerate(keys.PARTNER_DISCARDS))
 
 Point = tuple[float, float]
 
@@ -59,6 +60,14 @@ def _fan(pen: Pen, pile: Cards, width: float, room: float, lit: bool = False) ->
 
 def _build_x(pile: int) -> float:
     return -0.2 + 0.15 * pile
+
+
+def _hand_x(place: int) -> float:
+    return -0.582 + 0.126 * place
+
+
+def _discard_x(place: int) -> float:
+    return 0.488 + 0.108 * place
 
 
 class _Seat(NamedTuple):
@@ -114,7 +123,30 @@ class TableScreen:
             *self._own(pen),
             *self._flying(),
         )
-        return Scene(sprites, FELT, WIDTH)
+        return Scene(sprites, FELT, WIDTH, areas=(*HEADER_AREAS, *self._areas()))
+
+    def _areas(self) -> Iterator[Area]:
+        yield Area(keys.STOCK, -0.77, _HAND_Y - 0.02, 0.14, 0.24)
+        for place, key in enumerate(keys.HAND):
+            yield Area(key, _hand_x(place), _HAND_Y - 0.02, 0.126, 0.24)
+        for place, (pile, discard) in enumerate(zip(keys.PILES, keys.DISCARDS, strict=True)):
+            yield Area(pile, _build_x(place), _BUILD_Y - 0.02, 0.146, 0.24)
+            yield Area(discard, _discard_x(place), -0.2, 0.108, 0.58)
+        if other := self._other_key():
+            yield Area(other[0], 0.255, -0.425, 0.25, 0.1)
+        if partner := self.view.rules.partner(PERSON):
+            at = _Seat.of(partner, self.view.rules.players)
+            for column, key in _PARTNER_KEYS:
+                x, y = at.x + at.column(column), _SEAT_TOP - _SEAT_HEIGHT / 2 - 0.025
+                yield Area(key, x, y, at.card * 1.08, _SEAT_HEIGHT - 0.05)
+
+    def _other_key(self) -> tuple[str, str] | None:
+        """The one key besides the cards' that does something now, and the name of its text."""
+        if self.chosen:
+            return keys.CANCEL, "cancel"
+        if self.view.turn != PERSON:
+            return keys.HURRY, "hurry"
+        return None if self.view.hand else (keys.PASS, "pass")
 
     def _prompt(self, pen: Pen) -> Note:
         if self.view.turn != PERSON:
@@ -163,7 +195,7 @@ class TableScreen:
             fan = _fan(pen, pile, at.card, room, lit)
             parts.append(Sprite(fan, at.column(place), cards_top, "top"))
         if is_partner:
-            for column, key in ((None, keys.PARTNER_STOCK), *enumerate(keys.PARTNER_DISCARDS)):
+            for column, key in _PARTNER_KEYS:
                 parts.append(Sprite(pen.cap(key, height=0.03), at.column(column), top - 0.068))
             if self.chosen == keys.PARTNER_STOCK:
                 parts.append(Sprite(_halo(at.card), at.column(None), stock_y))
@@ -192,11 +224,11 @@ class TableScreen:
         yield Sprite(pen.line(note("play_skipbo.hand"), 0.024, 0.5, MUTED), -0.33, -0.202)
         yield from self._points(pen, PERSON, 0.12, 0.09, -0.29)
         for place, key in enumerate(keys.HAND):
-            yield Sprite(self._held(pen, key), -0.582 + 0.126 * place, _HAND_Y - 0.025)
+            yield Sprite(self._held(pen, key), _hand_x(place), _HAND_Y - 0.025)
         yield Sprite(self._corner(pen), 0.275, -0.345)
         yield Sprite(pen.line(note("play_skipbo.discards"), 0.024, 0.4, MUTED), 0.65, 0.11)
         for place, (key, pile) in enumerate(zip(keys.DISCARDS, view.discards[PERSON], strict=True)):
-            x = 0.488 + 0.108 * place
+            x = _discard_x(place)
             yield Sprite(pen.cap(key), x, 0.066)
             yield Sprite(_fan(pen, pile, _OWN_DISCARD, 0.53, self.chosen == key), x, 0.043, "top")
 
@@ -210,12 +242,12 @@ class TableScreen:
     def _corner(self, pen: Pen) -> Group:
         """The draw pile, and the one other key that does something now."""
         size = self.view.draw_size
-        key, what = (keys.CANCEL, "cancel") if self.chosen else (keys.HURRY, "hurry")
         parts = [
             Sprite(CardBack(0.07, True) if size else _card(None, 0.07), -0.02, 0.075),
             Sprite(pen.line(note("play.deck", count=size), 0.022, 0.22, MUTED), -0.02, 0.005),
         ]
-        if self.chosen or self.view.turn != PERSON:
+        if other := self._other_key():
+            key, what = other
             meaning = pen.line(note(f"play_skipbo.key_{what}"), 0.022, 0.25, MUTED)
             parts += [Sprite(pen.cap(key), -0.02, -0.06), Sprite(meaning, -0.02, -0.1)]
         return Group(tuple(parts), 0.3, 0.26)
@@ -235,40 +267,8 @@ class TableScreen:
 
     def _point(self, seat: int, source: Source, place: int) -> Point:
         if seat == PERSON:
-            return (-0.77, _HAND_Y) if source == Source.STOCK else (0.488 + 0.108 * place, -0.05)
+            return (-0.77, _HAND_Y) if source == Source.STOCK else (_discard_x(place), -0.05)
         at = _Seat.of(seat, self.view.rules.players)
         if source == Source.HAND:
             return (at.x + at.width / 2 - 0.05, _SEAT_TOP - 0.03)
         return (at.x + at.column(None if source == Source.STOCK else place), _SEAT_TOP - 0.13)
-
-
-@dataclass(frozen=True)
-class RulesScreen:
-    rules: Rules
-    target: int | None = None  # in a match
-
-    def scene(self, language: Language) -> Scene:
-        pen = Pen(language)
-        topics = ["build", "turn"]
-        topics += ["partners"] * self.rules.partners + ["match"] * bool(self.target)
-        text = "\n".join(
-            language.text(f"play_skipbo.rules_{t}", target=self.target) for t in topics
-        )
-        run = (1, 2, 3, 4, WILD, 6, 7, 8, 9, WILD, 11, 12)
-        sprites = [
-            Sprite(pen.line("Skip-Bo", 0.07, 1, GOLD, bold=True), 0, 0.43),
-            Sprite(pen.line(note("play_skipbo.goal"), 0.032, 1.66), 0, 0.355),
-            *(Sprite(_card(c, 0.09, n + 1), 0.1 * (n - 5.5), 0.25) for n, c in enumerate(run)),
-            Sprite(pen.paragraph(text, 0.027, 1.64), 0, 0.005),
-            Sprite(Panel(1.3, 0.21, DARK, 0.03), 0, -0.29),
-            *pen.hint([keys.GO_ON], "play.go_on", 0, -0.445, 0.3),
-        ]
-        rows = {
-            "source": [keys.STOCK, *keys.HAND, *keys.DISCARDS],
-            "pile": keys.PILES,
-            "discard": keys.DISCARDS,
-            "cancel": [keys.CANCEL],
-        }
-        for row, (what, caps) in enumerate(rows.items()):
-            sprites += pen.hint(caps, f"play_skipbo.key_{what}", -0.15, -0.22 - 0.047 * row, 0.75)
-        return Scene(tuple(sprites), FELT, WIDTH)

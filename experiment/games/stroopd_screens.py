@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...stimuli.language import Language
-from ...stimuli.scene import INK, MUTED, PANEL, Panel, Scene, Sprite
+from ...stimuli.scene import INK, MUTED, PANEL, Area, Panel, Scene, Sprite
 from ...stimuli.stroopd.art import CardBack, CardFace, HandCard
 from ...stimuli.stroopd.cards import Card, Colour, Kind, deck, required_colour
 from ...stimuli.stroopd.game import Play, View
 from ...stimuli.stroopd.rules import MOST_IN_A_RACE
 from . import keys
 from .art import DARK, GOLD, Avatar, Group
-from .layout import ALERT, PERSON, WIDTH, Note, Pen, name, note
+from .layout import ALERT, HEADER_AREAS, PERSON, WIDTH, Note, Pen, hint_area, name, note
 
 ROOM = "#191c23"
 _FELT = "#2b3140"
@@ -59,7 +59,17 @@ class TableScreen:
             *pen.news(self.news, -0.86, -0.27, 0.48),
             Sprite(_hints(pen, len(view.hand_sizes)), 0.63, -0.345),
         )
-        return Scene(sprites, ROOM, WIDTH, shows_card=view.top is not None)
+        areas = (*HEADER_AREAS, *self._areas())
+        return Scene(sprites, ROOM, WIDTH, shows_card=view.top is not None, areas=areas)
+
+    def _areas(self) -> Iterator[Area]:
+        """A card plays, and the count beneath it brings the next card of its colour forward."""
+        for place, (play, cycle) in enumerate(zip(keys.COLOURS, keys.CYCLES, strict=True)):
+            yield Area(play, 0.176 * (place - 1.5), -0.35, 0.176, 0.28)
+            yield Area(cycle, 0.176 * (place - 1.5) + 0.045, -0.465, 0.086, 0.05)
+        yield Area(keys.CHALLENGE, 0, _CENTRE, _TOP / 1.4, _TOP)
+        if len(self.view.hand_sizes) > MOST_IN_A_RACE:
+            yield Area(keys.DRAW, 0.33, _CENTRE, _SMALL / 1.4, _SMALL)
 
     def _seats(self, pen: Pen) -> Iterator[Sprite]:
         for seat, place in enumerate(_SEATING[len(self.view.hand_sizes) - 2], start=1):
@@ -168,7 +178,8 @@ class VerdictScreen:
             Sprite(pen.pill(self.result, 0.96, 0.054, fill, DARK), 0, -0.112),
             *pen.hint([keys.GO_ON], "play.go_on", 0, -0.175, 0.3),
         )
-        return Scene(self.table.scene(language).sprites + sprites, ROOM, WIDTH)
+        areas = (*HEADER_AREAS, hint_area(keys.GO_ON, 0, -0.175))
+        return Scene(self.table.scene(language).sprites + sprites, ROOM, WIDTH, areas=areas)
 
 
 @dataclass(frozen=True)
@@ -196,9 +207,10 @@ class RulesScreen:
             sprites.append(Sprite(text, -0.27, y, "top"))
         sprites += [
             Sprite(_hints(pen, self.players), 0.6, -0.2),
+            Sprite(pen.line(note("mouse.stroopd"), 0.024, 1.66, MUTED), 0, -0.385),
             *pen.hint([keys.GO_ON], "play.go_on", 0, -0.445, 0.3),
         ]
-        return Scene(tuple(sprites), ROOM, WIDTH)
+        return Scene(tuple(sprites), ROOM, WIDTH, areas=(hint_area(keys.GO_ON, 0, -0.445),))
 
 
 @dataclass(frozen=True)

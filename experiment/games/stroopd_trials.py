@@ -40,6 +40,7 @@ class TopCard:
 class Trials:
     """The first colour pressed to each card is a trial: a test if it was new, else a warm-up.
 
+    A click takes longer than a key, so it is never a test.
     The cards between two trials are other players', so no trial has a predecessor.
     """
 
@@ -56,13 +57,14 @@ class Trials:
         self._count += 1
         hand = {"hand": "patches", "hand_order": " ".join(keys.COLOURS.values())}
         trial = card_trial(card, artwork(card), str(card.word), self._session.language, hand)
+        is_test = sight == "new" and press.by == "key"
         cells = disturbances | {
-            "phase": "test" if sight == "new" else "warmup",
+            "phase": "test" if is_test else "warmup",
             "step": 1,
             "block": self._session.game,
             "block_type": "mixed",
             "trial": self._count,
-            "response_key": press.key,
+            "response_key": press.logged,
             "onset_ms": self._session.clock(showing.onset_ms),
         }
         row = trial_row(trial, colour, rt_ms, None, cells)

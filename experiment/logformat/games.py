@@ -35,7 +35,7 @@ _GAME_COLUMNS = (
         "A key press, a bot's decision, or what the table does unasked.",
         ("person", "bot", "table"),
     ),
-    Column("key", "text", "Key pressed, by its US position. Empty unless the person acted."),
+    Column("key", "text", "The person's key, by its US position, or `mouse`. Otherwise empty."),
     Column("time_ms", "ms", "When it happened, from the start of the session."),
 )
 _LAST_COLUMNS = (

@@ -10,6 +10,7 @@ class Marker(IntEnum):
     BOARD_PLAN = 31
     BOARD_CONTROL = 32
     BOARD_PLAY = 33
+    BOARD_MEMORY = 34
     CARD_CHOSEN = 41
     LEGAL_MOVE = 42
     ILLEGAL_MOVE = 43

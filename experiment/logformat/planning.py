@@ -17,8 +17,9 @@ _PUZZLE_COLUMNS = (
     Column(
         "load",
         "text",
-        "Whether the plan was held or the moves were pointed out. Empty for a puzzle on its own.",
-        ("plan", "control"),
+        "The participant planned the moves, had each pointed out, or memorised a solution that was "
+        "shown. Empty for a puzzle on its own.",
+        ("plan", "control", "memory"),
     ),
 )
 
@@ -60,7 +61,7 @@ PUZZLES = Table(
             "participant gave up; or time ran out.",
             ("solved", "budget", "stuck", "gave_up", "timeout"),
         ),
-        Column("unmapped_presses", "integer", "Other keys pressed. Which ones is never stored."),
+        Column("unmapped_presses", "integer", "Other keys and clicks. Which ones is never stored."),
         Column("lost_focus", "boolean", "1 if the window lost focus."),
         Column(
             "interrupted",
@@ -96,8 +97,8 @@ MOVES = Table(
             ("optimal", "wasteful", "fatal", "illegal"),
         ),
         Column("greedy", "boolean", "1 if greedy play could have made this move."),
-        Column("source_key", "text", "Key that chose the card, by its US position."),
-        Column("pile_key", "text", "Key that chose the building pile."),
+        Column("source_key", "text", "Key that chose the card, by its US position, or `mouse`."),
+        Column("pile_key", "text", "Key that chose the building pile, or `mouse`."),
         Column(
             "onset_ms",
             "ms",

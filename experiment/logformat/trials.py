@@ -68,8 +68,8 @@ COMMON = Table(
         Column(
             "load",
             "text",
-            "Whether a Skip-Bo plan was being held. Empty outside a planning episode.",
-            ("plan", "control"),
+            "Held in mind: a Skip-Bo plan, nothing, or a shown solution. Empty outside an episode.",
+            ("plan", "control", "memory"),
         ),
         Column("episode", "integer", "Number of the planning episode, from 1."),
         Column("puzzle", "text", "Id of the episode's puzzle."),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...stimuli.scene import Area
 from ...stimuli.skipbo.puzzles import Puzzle, PuzzleKind
 from ..design.puzzle_steps import Episodes
 from ..logformat.markers import Marker
@@ -11,24 +12,32 @@ from ..running.frontend import Paused
 from ..running.screens import Blank, Page
 from ..running.session import Session
 from ..running.trials import TrialLoop
-from .order import LOADS, loads_mixed
+from .order import loads_mixed
 from .play import Pace, PuzzleRun
 from .puzzles import progress
 from .table import TableScreen
 from .tutorial import practice_puzzle
+from .wording import Wording
 
 # Time to move the hands from the colour keys to the table's, before the board is back.
 HANDS_BACK_MS = 1500
 # The Space that opened an episode must not also end its planning, if it is struck twice.
 SHORTEST_STUDY_MS = 500
+_MARKERS = {
+    "plan": Marker.BOARD_PLAN,
+    "memory": Marker.BOARD_MEMORY,
+    "control": Marker.BOARD_CONTROL,
+}
+# Nothing to click, but the pointer shows, so that it is found before the clock runs.
+_POINTER = (Area("", 0, 0, 0, 0),)
 
 
 def run_episodes(session: Session, step: Episodes) -> None:
     text = session.language.text
-    tests = loads_mixed(step.pairs(), session.rng("order"))
+    tests = loads_mixed(step.pairs(), step.loads, session.rng("order"))
     practice = [
         (load, practice_puzzle(f"practice-{load}", 3, PuzzleKind.TRAP))
-        for load in (reversed(LOADS) if step.practice else ())
+        for load in (reversed(step.loads) if step.practice else ())
     ]
     played = [row for row in session.log.rows(PUZZLES) if row["step"] != session.step]
     before = sum(row["episode"] is not None for row in played)
@@ -51,10 +60,11 @@ def run_episodes(session: Session, step: Episodes) -> None:
 
 
 def _introduce(session: Session, step: Episodes) -> None:
-    text = session.language.text
-    for name in ("intro", "kinds"):
-        words = text(f"episode.{name}", seconds=f"{step.move_ms / 1000:g}")
-        session.page(Page(text("episode.title"), words, text("page.next")))
+    words = Wording(session, step.mouse)
+    for name in ("intro", "three_kinds" if step.memory else "kinds"):
+        text = words.text(f"episode.{name}", seconds=f"{step.move_ms / 1000:g}")
+        page = words.page(words.text("episode.title"), text, "page.next")
+        session.page(replace(page, prose=name == "three_kinds"))
 
 
 def _yoked_ms(played: list[Row], step: Episodes) -> float:
@@ -74,10 +84,11 @@ class _Episode:
         cells: Row,
         caption: str,
     ) -> None:
-        self.session, self.step, self.load = session, step, cells["load"]
+        self.session, self.step, self.load = session, step, str(cells["load"])
+        self.words = Wording(session, step.mouse)
         pointed = self.load == "control"
         self.board = PuzzleRun(
-            session,
+            self.words,
             puzzle,
             index,
             cells | {"phase": phase},
@@ -112,26 +123,26 @@ class _Episode:
         text = self.session.language.text
         title = f"{self.board.caption}: {text(f'episode.{self.load}_title')}"
         words = text(f"episode.{self.load}", seconds=round(self.step.study_ms / 1000))
-        page = Page(title, words, text("episode.show"), progress=done)
+        page = self.words.page(title, words, "episode.show", done)
         screens = [self._studied(), *self.board.screens(), *self.cards.screens()]
         self.session.page(page, meanwhile=screens)
 
     def _studied(self) -> TableScreen:
-        text = self.session.language.text
-        message = text(f"episode.{self.load}_board", moves=self.board.puzzle.min_moves)
+        message = self.words.text(f"episode.{self.load}_board", moves=self.board.puzzle.min_moves)
         screen = replace(self.board.screen(message), pointer=None)
-        return replace(screen, mode="plan" if self.load == "plan" else "look")
+        if self.load == "memory":
+            screen = replace(screen, solution=self.board.solution())
+        return replace(screen, mode="look" if self.load == "control" else "plan")
 
     def _study(self, yoked_ms: float) -> None:
         session, frontend = self.session, self.session.frontend
         self.board.note()
         onset = frontend.show(self._studied())
-        if self.load == "plan":
-            session.mark(Marker.BOARD_PLAN, onset)
-            frontend.next_press(("space",), onset + SHORTEST_STUDY_MS, onset + self.step.study_ms)
-        else:
-            session.mark(Marker.BOARD_CONTROL, onset)
+        session.mark(_MARKERS[self.load], onset)
+        if self.load == "control":
             frontend.next_press((), onset, onset + yoked_ms)
+        else:
+            frontend.next_press(("space",), onset + SHORTEST_STUDY_MS, onset + self.step.study_ms)
         hidden = frontend.show(Blank())
         # A second look after a gap is brief, and would shorten the control boards yoked to it.
         self.board.note(study_ms=self.board.noted.get("study_ms", round(hidden - onset, 3)))
@@ -145,14 +156,17 @@ class _Episode:
             language.text("page.start"),
             hand.sprites(language, -0.05),
         )
-        self.session.frontend.next_press(page.keys, self.session.frontend.show(page))
+        if wait_ms := self.step.wait_ms:
+            page = replace(page, prompt="", keys=())
+        onset = self.session.frontend.show(page)
+        self.session.frontend.next_press(page.keys, onset, wait_ms and onset + wait_ms)
 
     def _wait_until_ready(self) -> None:
-        text = self.session.language.text
-        page = Page(self.board.caption, text("episode.back"), text("page.next"))
+        page = self.words.page(self.board.caption, self.words.text("episode.back"), "page.next")
         self.session.page(page, meanwhile=self.board.screens())
 
     def _hands_back(self) -> None:
-        frontend, text = self.session.frontend, self.session.language.text
-        onset = frontend.show(Page(text("episode.back_title"), text("episode.back"), keys=()))
+        frontend, text = self.session.frontend, self.words.text
+        page = Page(text("episode.back_title"), text("episode.back"), keys=())
+        onset = frontend.show(replace(page, areas=_POINTER * self.step.mouse))
         frontend.next_press((), onset, onset + HANDS_BACK_MS)

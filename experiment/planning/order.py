@@ -1,13 +1,12 @@
 """The order in which a participant meets the puzzles and the episodes."""
 
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import cycle, permutations
 from random import Random
 from typing import TypeVar
 
 from ...stimuli.skipbo.puzzles import Puzzle
 
-LOADS = ("plan", "control")
 T = TypeVar("T")
 
 
@@ -25,20 +24,31 @@ def twins_apart(groups: Sequence[tuple[Puzzle, ...]], rng: Random) -> list[Puzzl
     rng.shuffle(singles)
     middle = len(singles) // 2
     odd = [singles.pop()] if len(singles) % 2 else []
-    columns = [*_half_turned(pairs, rng), *zip(singles[:middle], singles[middle:], strict=True)]
+    columns = [
+        *_in_every_order(pairs, 2, rng),
+        *zip(singles[:middle], singles[middle:], strict=True),
+    ]
     rng.shuffle(columns)
     return [*(first for first, _ in columns), *odd, *(second for _, second in columns)]
 
 
-def loads_mixed(pairs: Sequence[tuple[Puzzle, ...]], rng: Random) -> list[tuple[str, Puzzle]]:
-    """A plan and a control episode from each pair of boards, with plan first in half of them."""
-    dealt = [(p[0].min_moves, tuple(zip(LOADS, rng.sample(p, 2), strict=True))) for p in pairs]
-    turned = _half_turned(dealt, rng)
-    return [episode for pair in rng.sample(turned, len(turned)) for episode in pair]
+def loads_mixed(
+    groups: Sequence[tuple[Puzzle, ...]], loads: Sequence[str], rng: Random
+) -> list[tuple[str, Puzzle]]:
+    """An episode of each load from each group of boards, with the loads' orders equally often."""
+    dealt = [
+        (boards[0].min_moves, tuple(zip(loads, rng.sample(boards, len(loads)), strict=True)))
+        for boards in groups
+    ]
+    turned = _in_every_order(dealt, len(loads), rng)
+    return [episode for group in rng.sample(turned, len(turned)) for episode in group]
 
 
-def _half_turned(pairs: Sequence[tuple[int, tuple[T, ...]]], rng: Random) -> list[tuple[T, ...]]:
-    """Pairs, each given with its length. A random half of those of each length are reversed."""
-    by_length = sorted(rng.sample(pairs, len(pairs)), key=lambda pair: pair[0])
-    ways = cycle(rng.sample((1, -1), 2))
-    return [pair[:: next(ways)] for _, pair in by_length]
+def _in_every_order(
+    groups: Sequence[tuple[int, tuple[T, ...]]], size: int, rng: Random
+) -> list[tuple[T, ...]]:
+    """Groups, each given with its puzzles' length. The orders take turns within each length."""
+    by_length = sorted(rng.sample(groups, len(groups)), key=lambda group: group[0])
+    orders = list(permutations(range(size)))
+    ways = cycle(rng.sample(orders, len(orders)))
+    return [tuple(group[place] for place in next(ways)) for _, group in by_length]

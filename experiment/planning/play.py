@@ -1,4 +1,4 @@
-"""One puzzle, from its onset to its row: two keys a move, judged, graded and logged."""
+"""One puzzle, from its onset to its row: two presses a move, judged, graded and logged."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -10,18 +10,19 @@ from ...stimuli.skipbo.position import Position
 from ...stimuli.skipbo.puzzles import Puzzle
 from ...stimuli.skipbo.rules import IllegalMove, Refusal, Source
 from ...stimuli.skipbo.solver import Distances, Grade, grade
-from ..design.puzzle_steps import CANCEL, GIVE_UP, SPARE_MOVES
+from ..design.puzzle_steps import SPARE_MOVES
 from ..logformat.markers import Marker
 from ..logformat.planning import MOVES, PUZZLES
 from ..logformat.table import Cell, Row
-from ..running.frontend import Paused, Press, Screen
-from ..running.session import Session
-from .board import Board, Play, Spot, spots_by_key
+from ..running.frontend import Paused, Screen
+from .board import Board, Play, Spot
+from .choosing import WARNING_MS, Choice, Chooser, refusal_text
+from .controls import Controls
 from .result import result, time_used
-from .table import Controls, Spares, TableScreen
+from .table import Spares, TableScreen
+from .wording import Wording
 
 RESULT_MS = 1200
-WARNING_MS = 10_000
 _OPEN = "open_puzzle"  # in the session file: the puzzle that has been seen and is not finished
 _NOTICES = (Refusal.NO_CARD, Refusal.NEEDS_ONE, Refusal.NOT_NEXT)
 
@@ -46,7 +47,7 @@ class PuzzleRun:
     If `pointed`, each move of a shortest solution is marked on the table.
     """
 
-    session: Session
+    words: Wording
     puzzle: Puzzle
     index: int
     cells: Mapping[str, Cell]
@@ -57,19 +58,18 @@ class PuzzleRun:
     _moves: list[dict[str, Any]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        session = self.session
+        session = self.session = self.words.session
         done = [row for row in session.earlier(PUZZLES) if row["step"] == session.step]
         self.row: Row | None = done[self.index] if self.index < len(done) else None
         if self.row:
             return
         self._number = session.next_number(PUZZLES, "puzzle_trial")
-        self._keys = session.protocol.skipbo_keys
-        self._spots = spots_by_key(self._keys)
-        self._controls = Controls.of(self._keys, session.key_label, session.language)
+        self._controls = Controls.of(self.words)
+        warns = (self.pace.limit_ms or 0) > WARNING_MS
+        self._chooser = Chooser(self.words, self._controls, self.screen, warns)
         self._distances = _distances(self.puzzle.position)
         self._board = Board.of(self.puzzle.position)
         self._budget = self._left = self.puzzle.min_moves + SPARE_MOVES
-        self._cancels = 0  # since the last attempt
         # What is known of its row before the end.
         self.noted: dict[str, Any] = {"unmapped_presses": 0, "lost_focus": False}
         self._take_up()
@@ -103,9 +103,9 @@ class PuzzleRun:
 
     def screen(self, message: str = "") -> TableScreen:
         """The table as it stands."""
-        pointer, text = self._pointer(), self.session.language.text
+        pointer, text = self._pointer(), self.words.text
         if self.pointed and pointer is None:
-            message = message or text("puzzle.lost", give_up=self.session.key_label(GIVE_UP))
+            message = message or text("puzzle.lost")
         moves = self.puzzle.min_moves
         goal = text("puzzle.goal", moves=moves) if moves > 1 else text("puzzle.goal_one")
         return TableScreen(
@@ -121,12 +121,13 @@ class PuzzleRun:
 
     def screens(self) -> list[Screen]:
         """Enough to build, beforehand, all that playing can show."""
-        first, text = self.screen(), self.session.language.text
-        notices = [*map(self._refusal, _NOTICES), text("puzzle.card_first"), text("puzzle.soon")]
+        first = self.screen()
+        notices = [*(refusal_text(self.words, why) for why in _NOTICES), *self._chooser.notices()]
         return [
             Spares(),
+            replace(first, asking=True),
             *(replace(first, moves_left=left) for left in range(self._budget + 1)),
-            *(replace(first, chosen=spot) for spot in self._spots.values()),
+            *(replace(first, chosen=spot) for spot, _ in self._controls.spots),
             *(replace(first, message=notice) for notice in notices),
         ]
 
@@ -136,8 +137,13 @@ class PuzzleRun:
             return None
         return self._board.play(self._distances.optimal_moves(position)[0])
 
-    def _refusal(self, reason: Refusal) -> str:
-        return self.session.language.text(f"skipbo_refusal.{reason.name.lower()}")
+    def solution(self) -> tuple[Play, ...]:
+        """The shortest line that the marks would point out."""
+        board, line = self._board, []
+        while self._distances[board.position]:
+            line.append(board.play(self._distances.optimal_moves(board.position)[0]))
+            board = board.after(line[-1])
+        return tuple(line)
 
     def play(self) -> Row:
         """Play what is left of the puzzle, show how it ended, and return its row."""
@@ -172,11 +178,11 @@ class PuzzleRun:
         allowed = move_ms or (limit_ms and limit_ms - time_used(self._moves))
         deadline = None if allowed is None else since + allowed
         while True:
-            keys = self._two_keys(since, deadline)
-            if isinstance(keys, str):
-                return keys
-            refusal = self._attempt(since, *keys)
-            since = keys[1].time_ms
+            choice = self._chooser.choose(since, deadline, self.pointed and not self._pointer())
+            if isinstance(choice, str):
+                return choice
+            refusal = self._attempt(since, choice)
+            since = choice.pile.time_ms
             if ended := self._ending():
                 return ended
             if move_ms and not refusal:
@@ -184,61 +190,16 @@ class PuzzleRun:
             frontend.show(self.screen(refusal))
             session.sync()
 
-    def _two_keys(self, since: float, deadline: float | None) -> tuple[Press, Press] | str:
-        """The presses that choose a card and a pile, or else how the puzzle ended."""
-        session, text = self.session, self.session.language.text
-        chosen: Press | None = None
-        while press := self._next_press(since, deadline, chosen):
-            key, notice = press.key, ""
-            if key == GIVE_UP:
-                session.mark(Marker.GAVE_UP, press.time_ms)
-                return "gave_up"
-            if key in self._keys.piles:
-                if chosen:
-                    return chosen, press
-                notice = text("puzzle.card_first")
-            elif chosen and key == chosen.key:
-                continue
-            else:
-                if chosen:
-                    self._cancels += 1
-                    session.mark(Marker.CARD_PUT_BACK, press.time_ms)
-                chosen = None
-                if key != CANCEL and self._board.card(self._spots[key]) is None:
-                    notice = self._refusal(Refusal.NO_CARD)
-                elif key != CANCEL:
-                    chosen = press
-                    session.mark(Marker.CARD_CHOSEN, press.time_ms)
-            self.noted["unmapped_presses"] += bool(notice)
-            self._show(notice, chosen)
-        session.mark(Marker.TIMEOUT, deadline)
-        return "timeout"
-
-    def _show(self, notice: str, chosen: Press | None) -> None:
-        spot = self._spots[chosen.key] if chosen else None
-        self.session.frontend.show(replace(self.screen(notice), chosen=spot))
-
-    def _next_press(
-        self, since: float, deadline: float | None, chosen: Press | None
-    ) -> Press | None:
-        """The next key of the table. Towards the end of a long time limit, it warns."""
-        frontend, keys = self.session.frontend, (*self._spots, *self._keys.piles, CANCEL, GIVE_UP)
-        if deadline and (self.pace.limit_ms or 0) > WARNING_MS < deadline - frontend.now():
-            if press := frontend.next_press(keys, since, deadline - WARNING_MS):
-                return press
-            self._show(self.session.language.text("puzzle.soon"), chosen)
-        return frontend.next_press(keys, since, deadline)
-
-    def _attempt(self, since: float, first: Press, second: Press) -> str:
+    def _attempt(self, since: float, choice: Choice) -> str:
         """Have the move judged and logged. Return the reason, in words, if it was refused."""
         session, before = self.session, self._board
-        attempt = Play(self._spots[first.key], self._keys.piles.index(second.key))
+        attempt, first, second = choice.play, choice.card, choice.pile
         refusal = ""
         try:
             self._board = before.after(attempt)
             self._left -= 1
         except IllegalMove as illegal:
-            refusal = self._refusal(illegal.reason)
+            refusal = refusal_text(self.words, illegal.reason)
         session.mark(Marker.ILLEGAL_MOVE if refusal else Marker.LEGAL_MOVE, second.time_ms)
         distances = self._distances[before.position], self._distances[self._board.position]
         row = self._identity() | {
@@ -253,24 +214,25 @@ class PuzzleRun:
             "distance_after": distances[1],
             "grade": Grade.ILLEGAL if refusal else grade(*distances),
             "greedy": before.move(attempt) in greedy_moves(before.position),
-            "source_key": first.key,
-            "pile_key": second.key,
+            "source_key": first.logged,
+            "pile_key": second.logged,
             "onset_ms": session.clock(since),
             "source_rt_ms": round(first.time_ms - since, 3),
             "pile_rt_ms": round(second.time_ms - first.time_ms, 3),
-            "cancels": self._cancels,
+            "cancels": self._chooser.cancels,
             "clock_step_ms": self._count_disturbances(),
             "after_gap": session.after_gap,
         }
         session.log.write(MOVES, row)
-        session.after_gap, self._cancels = False, 0
+        session.after_gap, self._chooser.cancels = False, 0
         self._moves.append(row)
         return refusal
 
     def _count_disturbances(self) -> float | None:
         """Add them to the puzzle's row, and return any step of the clock."""
         counted = self.session.frontend.disturbances()
-        self.noted["unmapped_presses"] += counted.unmapped_presses
+        self.noted["unmapped_presses"] += counted.unmapped_presses + self._chooser.strays
+        self._chooser.strays = 0
         self.noted["lost_focus"] |= counted.lost_focus
         return counted.clock_step_ms
 
@@ -280,7 +242,8 @@ class PuzzleRun:
 
     def _write_result(self, ended: str) -> Row:
         self._count_disturbances()
-        row = self.noted | self._identity() | result(self.puzzle, self._moves, ended, self._cancels)
+        outcome = result(self.puzzle, self._moves, ended, self._chooser.cancels)
+        row = self.noted | self._identity() | outcome
         # The last move must be on the disk first, or a power cut could leave a result without it.
         self.session.sync()
         self.session.log.write(PUZZLES, row)

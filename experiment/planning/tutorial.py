@@ -9,12 +9,12 @@ from statistics import fmean
 from ...stimuli.skipbo.position import Position
 from ...stimuli.skipbo.puzzles import Puzzle, PuzzleKind, classify, make_puzzles
 from ...stimuli.skipbo.solver import min_moves
-from ..design.puzzle_steps import CANCEL, Tutorial
+from ..design.puzzle_steps import Tutorial
 from ..running.blocks import conclude_practice
 from ..running.screens import Page
 from ..running.session import Session
 from .play import Pace, PuzzleRun
-from .puzzles import terms
+from .wording import Wording
 
 # Each has one shortest solution, which uses the rule that its text explains.
 LESSONS = {
@@ -51,13 +51,14 @@ def _lesson(name: str) -> Puzzle:
 
 def run_tutorial(session: Session, step: Tutorial) -> None:
     indices = count()
-    _teach(session, indices)
+    words = Wording(session, step.mouse)
+    _teach(words, indices)
     text = session.language.text
     accuracies: list[float] = []
     title = text("practice.title")
     for attempt in range(1, step.tries + 1):
-        page = Page(title, terms(session, PRACTICE_MS), text("puzzle.start"))
-        solved = _practise(session, attempt, page, indices)
+        page = words.page(title, words.terms(PRACTICE_MS), "puzzle.start")
+        solved = _practise(words, attempt, page, indices)
         accuracies.append(fmean(solved))
         if accuracies[-1] >= step.criterion:
             break
@@ -65,20 +66,20 @@ def run_tutorial(session: Session, step: Tutorial) -> None:
     conclude_practice(session, "skipbo", accuracies, step.criterion)
 
 
-def _teach(session: Session, indices: Iterator[int]) -> None:
-    text = session.language.text
-    welcome: Page | None = Page(text("tutorial.title"), text("tutorial.text"), text("page.next"))
+def _teach(words: Wording, indices: Iterator[int]) -> None:
+    session, text = words.session, words.text
+    welcome: Page | None = words.page(text("tutorial.title"), text("tutorial.text"), "page.next")
     for number, name in enumerate(LESSONS, 1):
         for _ in range(LESSON_TRIES):
             run = PuzzleRun(
-                session,
+                words,
                 _lesson(name),
                 next(indices),
                 _PRACTICE,
                 Pace(),
                 pointed=True,
                 caption=text("tutorial.lesson", number=number, total=len(LESSONS)),
-                message=text(f"tutorial.{name}", cancel=session.key_label(CANCEL)),
+                message=text(f"tutorial.{name}"),
             )
             if welcome and not run.row:
                 session.page(welcome, meanwhile=run.screens())
@@ -87,24 +88,20 @@ def _teach(session: Session, indices: Iterator[int]) -> None:
                 break
 
 
-def _practise(session: Session, attempt: int, page: Page, indices: Iterator[int]) -> list[bool]:
+def _practise(words: Wording, attempt: int, page: Page, indices: Iterator[int]) -> list[bool]:
     """Whether each puzzle of a round was solved. One that was not comes back, pointed out."""
-    text = session.language.text
+    session, text = words.session, words.text
     solved = []
     for number, (moves, kind) in enumerate(_ROUND, 1):
         puzzle = practice_puzzle(f"practice-{attempt}-{number}", moves, kind)
         caption = text("puzzle.number", number=number, total=len(_ROUND))
-        run = PuzzleRun(
-            session, puzzle, next(indices), _PRACTICE, Pace(PRACTICE_MS), False, caption
-        )
+        run = PuzzleRun(words, puzzle, next(indices), _PRACTICE, Pace(PRACTICE_MS), False, caption)
         if not run.row:
             session.page(page, meanwhile=run.screens())
-            page = Page(caption, text("puzzle.ready"), text("puzzle.start"))
+            page = words.page(caption, text("puzzle.ready"), "puzzle.start")
         solved.append(bool(run.play()["solved"]))
         if not solved[-1]:
             shown = replace(puzzle, id=f"{puzzle.id}-shown")
             message = text("tutorial.shown")
-            PuzzleRun(
-                session, shown, next(indices), _PRACTICE, Pace(), True, caption, message
-            ).play()
+            PuzzleRun(words, shown, next(indices), _PRACTICE, Pace(), True, caption, message).play()
     return solved

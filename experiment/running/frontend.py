@@ -32,6 +32,11 @@ class Press(NamedTuple):
     time_ms: float
     by: Device = "key"
 
+    @property
+    def logged(self) -> str:
+        """For a log's column of keys. A click pressed none."""
+        return self.key if self.by == "key" else self.by
+
     def after(self, start_ms: float) -> "Press":
         return self._replace(time_ms=start_ms + self.time_ms)
 

@@ -58,7 +58,10 @@ class SimulatedParticipant:
             case ExperimenterPage():
                 return [Press(key, self._reading_ms + 200 * n) for n, key in enumerate(screen.keys)]
             case Page():
-                return [Press(key, self._reading_ms) for key in screen.keys[:1]]
+                return [
+                    Press(key, self._reading_ms, "mouse" if screen.mouse else "key")
+                    for key in screen.keys[:1]
+                ]
             case TableScreen():
                 return self._planner.react(screen)
             case OddOneOut():

@@ -32,12 +32,27 @@ class SimulatedPlanner:
     def react(self, screen: TableScreen) -> list[Press]:
         if screen.mode == "look":
             return []
+        return [self._press(screen)._replace(by=screen.controls.device)]
+
+    def _press(self, screen: TableScreen) -> Press:
+        if screen.asking:
+            return Press(GIVE_UP, 400)
         if screen.mode == "plan":
-            thought_ms = self._think(screen, self._sight() + _STUDY_DEPTH)
+            if screen.solution:
+                thought_ms = self._memorise(screen)
+            else:
+                thought_ms = self._think(screen, self._sight() + _STUDY_DEPTH)
             if self._rng.random() < _FORGETS:
                 self._plan = {}
-            return [Press("space", 1000 + 1.5 * thought_ms)]
-        return [self._choose_card(screen) if screen.chosen is None else self._choose_pile(screen)]
+            return Press("space", 1000 + 1.5 * thought_ms)
+        return self._choose_card(screen) if screen.chosen is None else self._choose_pile(screen)
+
+    def _memorise(self, screen: TableScreen) -> float:
+        board, self._plan = screen.board, {}
+        for play in screen.solution:
+            self._plan[board.position] = board.move(play)
+            board = board.after(play)
+        return self._time(1200 * len(screen.solution))
 
     def _sight(self) -> int:
         return max(1, round(self._rng.gauss(self._depth, 1)))

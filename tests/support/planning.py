@@ -49,20 +49,20 @@ class Faultless:
             return self._rest.react(screen)
         if screen.mode == "plan":
             self._plan_ms.append(self._plan_ms.pop(0))
-            return [Press("space", self._plan_ms[-1])]
+            return [Press("space", self._plan_ms[-1], screen.controls.device)]
         return [] if screen.mode == "look" else self.at_table(screen)
 
     def at_table(self, screen):
         spot, pile = screen.pointer or screen.board.play(solve(screen.board.position)[0])
         if screen.chosen:
-            return [Press(screen.controls.piles[pile].name, 200)]
-        return [Press(screen.controls.key(spot).name, 400)]
+            return [Press(screen.controls.piles[pile].name, 200, screen.controls.device)]
+        return [Press(screen.controls.key(spot).name, 400, screen.controls.device)]
 
 
 class Scripted(Faultless):
     """Answers each board that comes up with the next script, and is faultless after the last.
 
-    A script is keys, `gap_ms` apart. A number among them is a longer wait, in ms.
+    A script is keys, `gap_ms` apart. A number among them is a longer wait, in ms. @key is a click.
     """
 
     def __init__(self, *scripts, gap_ms=100, **options):
@@ -78,7 +78,8 @@ class Scripted(Faultless):
         presses, time_ms = [], 0
         for word in self._scripts.pop(0).split() if fresh else ():
             time_ms += int(word) if word.isdigit() else self._gap_ms
-            presses += [] if word.isdigit() else [Press(word, time_ms)]
+            if not word.isdigit():
+                presses.append(Press(word.lstrip("@"), time_ms, "mouse" if "@" in word else "key"))
         return presses
 
 

@@ -7,7 +7,8 @@ import pytest
 from strooplab.experiment.games import keys
 from strooplab.experiment.games.replay import replay_log
 from strooplab.experiment.games.result_screen import ResultScreen
-from strooplab.experiment.games.skipbo_screens import RulesScreen, TableScreen
+from strooplab.experiment.games.skipbo_rules_screen import RulesScreen
+from strooplab.experiment.games.skipbo_screens import TableScreen
 from strooplab.experiment.logformat.games import SKIPBO, replay_skipbo
 from strooplab.experiment.running.frontend import Press
 from strooplab.stimuli.language import load_language

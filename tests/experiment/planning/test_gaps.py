@@ -20,6 +20,9 @@ STEPS = (
     'kind = "puzzles"\ncount = 2',
     'kind = "episodes"\ncount = 2\npractice = false',
 )
+MEMORY = (
+    'kind = "episodes"\ncount = 3\npractice = false\nmemory = true\nmouse = true\nwait_ms = 2000'
+)
 
 
 def content(puzzles, moves, trials):
@@ -49,8 +52,11 @@ def quick_disk(monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_session_killed_at_any_moment_resumes_with_nothing_lost_or_doubled(tmp_path, monkeypatch):
-    protocol, folder, crashes = write_protocol(tmp_path, *STEPS), tmp_path / "whole", []
+@pytest.mark.parametrize(("steps", "fewest"), [(STEPS, 50), ([MEMORY], 20)])
+def test_a_session_killed_at_any_moment_resumes_with_nothing_lost_or_doubled(
+    tmp_path, monkeypatch, steps, fewest
+):
+    protocol, folder, crashes = write_protocol(tmp_path, *steps), tmp_path / "whole", []
     write, rng = SessionLog.write, Random(0)
 
     def crash(screen=None):
@@ -72,7 +78,7 @@ def test_a_session_killed_at_any_moment_resumes_with_nothing_lost_or_doubled(tmp
         patch.setattr(SessionLog, "write", watched_write)
         run_protocol(protocol, log, SimulatedFrontEnd(Watched()), closing=False)
     whole = logged(folder)
-    assert len(crashes) > 50
+    assert len(crashes) > fewest
     for left, screen in crashes:
         before, player = logged(left), Faultless()
         with resume(protocol, Study(left), "p") as log:

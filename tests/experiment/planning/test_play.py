@@ -6,6 +6,7 @@ from strooplab.experiment.planning import play
 from strooplab.experiment.planning.table import TableScreen
 from strooplab.experiment.running.markers import Markers
 from strooplab.stimuli.language import load_language
+from strooplab.stimuli.scene import Text
 from strooplab.stimuli.skipbo import solver
 from strooplab.stimuli.skipbo.art import CardFace
 from support.planning import DIG, SOLUTION, Scripted, cells, logged, sit, write_protocol
@@ -88,9 +89,35 @@ def test_stray_keys_are_counted_and_make_no_move(played):
     assert (puzzle["unmapped_presses"], len(moves)) == (2, 3)
 
 
-def test_tab_gives_up(played):
-    puzzle, moves, _ = played("tab")
+def test_tab_asks_and_a_second_tab_gives_up(played):
+    puzzle, moves, screens = played("tab tab")
+    assert screens[1].message == "Give up? Press Tab again, or Backspace to play on."
     assert (puzzle["ended"], puzzle["first_move_ms"], moves) == ("gave_up", None, [])
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"tab backspace tab {SOLUTION}",
+        "u tab backspace left tab u left s left",
+        "u tab left u tab u tab left s left",
+    ],
+)
+def test_a_stray_tab_costs_neither_the_puzzle_nor_the_chosen_card(played, script):
+    puzzle, *_ = played(script)
+    assert (puzzle["solved_in_minimum"], puzzle["cancels"]) == (True, 0)
+
+
+def test_the_counter_starts_at_the_goal_and_counts_the_spare_moves_apart(played):
+    *_, screens = played(f"c up v down {SOLUTION}")
+    assert screens[0].message == "Play your stock card in 3 moves."
+    counts = []
+    for screen in screens[::2]:
+        arts = (sprite.art for sprite in screen.scene(load_language()).sprites)
+        texts = [art.text for art in arts if isinstance(art, Text)]
+        counts.append([text for text in texts if text.isdigit() or text.startswith("Spare")])
+    expected = [(3, 2), (2, 2), (1, 2), (0, 2), (0, 1), (0, 0)]
+    assert counts == [[str(left), f"Spare moves: {spare}"] for left, spare in expected]
 
 
 @pytest.mark.parametrize(("wait_ms", "ended"), [(59_350, "solved"), (59_450, "timeout")])
@@ -101,7 +128,7 @@ def test_a_puzzle_lasts_60_seconds_and_warns_before(played, wait_ms, ended):
 
 
 def test_a_wild_on_a_pile_shows_its_number(played):
-    *_, screens = played("x left tab", position=DIG | {"hand": [0, 2]})
+    *_, screens = played("x left tab tab", position=DIG | {"hand": [0, 2]})
     arts = [sprite.art for sprite in screens[2].scene(load_language()).sprites]
     assert [a.stands_for for a in arts if isinstance(a, CardFace) and a.card == 0] == [5]
 
@@ -124,7 +151,7 @@ class Recorder(list):
         self.append(code)
 
 
-@pytest.mark.parametrize(("ending", "codes"), [("tab", [45]), ("u", [41, 3])])
+@pytest.mark.parametrize(("ending", "codes"), [("tab tab", [45]), ("u", [41, 3])])
 def test_markers_follow_the_play(played, ending, codes):
     sent = Recorder()
     played(f"x backspace s left u left {ending}", markers=Markers([sent]))

@@ -12,7 +12,7 @@ from strooplab.experiment.design.puzzle_steps import Episodes, Puzzles
 from strooplab.experiment.planning.order import loads_mixed, twins_apart
 from strooplab.experiment.planning.table import TableScreen
 from strooplab.experiment.planning.tutorial import LESSONS
-from strooplab.experiment.running.frontend import Stopped
+from strooplab.experiment.running.frontend import Press, Stopped
 from strooplab.experiment.running.markers import Markers
 from strooplab.experiment.running.screens import Page, TrialScreen
 from strooplab.stimuli.errors import StrooplabError
@@ -89,7 +89,7 @@ def test_puzzles_without_twins_are_mixed_in():
 
 def test_both_loads_get_the_same_lengths_and_each_board_either_load():
     pairs = Episodes(kind="episodes").pairs()
-    orders = [loads_mixed(pairs, Random(seed)) for seed in range(20)]
+    orders = [loads_mixed(pairs, ("plan", "control"), Random(seed)) for seed in range(20)]
     for order in orders:
         assert len({puzzle.id for _, puzzle in order}) == 24
         assert list(Counter((load, p.min_moves) for load, p in order).values()) == [4] * 6
@@ -123,8 +123,8 @@ def test_the_tutorial_repeats_a_failed_lesson_and_a_failed_round(tmp_path):
     class Quitter(Faultless):
         def at_table(self, screen):
             if quits[screen.caption] and not screen.message.startswith("Here is"):
-                quits[screen.caption] -= 1
-                return [("tab", 100)]
+                quits[screen.caption] -= screen.asking
+                return [Press("tab", 100)]
             return super().at_table(screen)
 
     puzzles, *_ = sit(write_protocol(tmp_path, 'kind = "tutorial"'), tmp_path / "data", Quitter())
@@ -143,10 +143,10 @@ def test_after_the_last_failed_round_the_experimenter_decides(tmp_path):
     class Stopper(Faultless):
         def react(self, screen):
             asked = isinstance(screen, Page) and (not screen.prompt or screen.title == "Paused")
-            return [("escape", 100)] if asked else super().react(screen)
+            return [Press("escape", 100)] if asked else super().react(screen)
 
         def at_table(self, screen):
-            return super().at_table(screen) if screen.pointer else [("tab", 100)]
+            return super().at_table(screen) if screen.pointer else [Press("tab", 100)]
 
     with pytest.raises(Stopped):
         sit(write_protocol(tmp_path, 'kind = "tutorial"'), tmp_path / "data", Stopper())

@@ -22,7 +22,7 @@ player = Scripted(
     "600 s up x backspace " + SOLUTION,  # an illegal move and a cancel
     "c right",  # and then nothing, until the time is up
     "v down escape",
-    "n down i tab",
+    "n down i tab tab",
     gap_ms=150,
     plan_ms=[1200],
 )
