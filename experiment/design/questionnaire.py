@@ -67,7 +67,7 @@ class Item(Settings):
 
 
 class Questionnaire(Asking):
-    """`text` stands above every item. `min`, `max` and `anchors` are for scales that give none."""
+    """`text` stands above each scale. `min`, `max` and `anchors` are for scales that give none."""
 
     kind: Literal["questionnaire"]
     name: str

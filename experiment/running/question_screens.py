@@ -46,7 +46,7 @@ class ItemPage(Page):
         frame = Page("", prompt=self.prompt, progress=self.progress).scene(language)
         words = (
             Sprite(Text(self.title, language.font, STEM[0], MUTED, STEM[1]), 0, 0.45, "top"),
-            Sprite(Text(self.text, language.bold_font, ITEM[0], INK, ITEM[1]), 0, 0.36, "top"),
+            Sprite(self._question(language), 0, 0.36, "top"),
         )
         if not item.points:
             body, areas = self._box(language), ()
@@ -57,6 +57,13 @@ class ItemPage(Page):
         buttons = list(self._buttons(language))
         sprites = (*frame.sprites, *words, *body, *(s for b in buttons for s in b.sprites))
         return replace(frame, sprites=sprites, areas=(*areas, *(b.area for b in buttons)))
+
+    def _question(self, language: Language) -> Text:
+        """In smaller type if it is too long, as that of a `question` step may be."""
+        size, width, most = ITEM
+        if len(wrap_lines(self.text, language.bold_font, size * 1000, width * 1000)) > most:
+            return Text(self.text, language.font, 0.03, INK, width)
+        return Text(self.text, language.bold_font, size, INK, width)
 
     def _buttons(self, language: Language) -> Iterator[Button]:
         for key, name, x in ((BACK, "back", -0.42), (SKIP, "skip", 0), (NEXT, "next", 0.42)):

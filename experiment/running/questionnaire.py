@@ -25,7 +25,8 @@ def run_questionnaire(session: Session, step: Questionnaire) -> None:
         item = items[at]
         buttons = (BACK,) * (at > 0) + (SKIP, NEXT)
         page = _page(session, item, buttons)
-        page = replace(page, title=step.text, progress=at / len(items), questionnaire=step.name)
+        stem = step.text if item.type == "scale" else ""
+        page = replace(page, title=stem, progress=at / len(items), questionnaire=step.name)
         key, answer = _ask(session, _filled(page, answers.get(item.name)))
         if key == BACK:
             at -= 1

@@ -49,6 +49,19 @@ class _Stamps(keyboard.KeyboardDevice):  # type: ignore[misc]
             self.downs.append((keyboard.keyNames.get(message["keycode"], ""), message["time"]))
 
 
+def _compose_accents(handle: Any) -> None:
+    """Make dead keys work under X11, so that ´ and then e give é.
+
+    With the pointer over the window, pyglet's inner view would take the keys, but the input method
+    listens only to the outer window. If the view does not ask for keys, X passes them on to that.
+    """
+    from pyglet.libs.x11 import xlib
+
+    others = handle._default_event_mask & ~(xlib.KeyPressMask | xlib.KeyReleaseMask)
+    xlib.XSelectInput(handle._x_display, handle._view, others)
+    xlib.XFlush(handle._x_display)
+
+
 class Keyboard:
     """`backend` is `ptb`, or `window` where coarse times were accepted: those are of the poll."""
 
@@ -67,6 +80,8 @@ class Keyboard:
         handle.on_key_press = self._window_key
         handle.on_key_release = self._window_release
         handle.on_text = self._window_text
+        if sys.platform == "linux":
+            _compose_accents(handle)
         try:
             self._start()
         except Exception as error:
