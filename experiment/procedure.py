@@ -33,6 +33,7 @@ RUNNERS: dict[str, Callable[[Session, Any], None]] = {
     "puzzles": run_puzzles,
     "question": run_question,
     "questionnaire": run_questionnaire,
+    "scanner": lambda session, step: None,  # The block after it does the waiting.
     "text": run_text,
     "tutorial": run_tutorial,
 }
@@ -55,11 +56,10 @@ def run_protocol(
     else:
         log.begin(**station)
     session.mark(Marker.START)
-    steps = steps_for(protocol, session.group)
+    steps = steps_for(protocol, session.group, log.record["seed"])
     session.parts = sum(step.is_part for step in steps)
     for number, step in enumerate(steps, 1):
-        session.step = number
-        session.part += step.is_part
+        session.enter(number, step)
         if number > log.record["steps_done"]:
             RUNNERS[step.kind](session, step)
             session.sync()

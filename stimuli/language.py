@@ -29,6 +29,7 @@ class Language:
     colour_words: Mapping[Colour, str]
     neutral_words: Mapping[str, str]  # by English code, one matched in length to each colour word
     texts: Mapping[str, Mapping[str, str]]
+    word_font: str = ""  # a protocol's own font for its stimuli
 
     def text(self, key: str, /, **values: object) -> str:
         """The text under `section.name`, with its {placeholders} filled in."""

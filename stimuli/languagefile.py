@@ -31,6 +31,7 @@ LATER_TEXTS = (
     "episode.three_kinds",
     "play.leave",
     "play_skipbo.key_pass",
+    "plain.*",
     "score.*",
     "scanner.*",
     "questionnaire.*",
@@ -85,8 +86,8 @@ def _fill_in_later_texts(path: Path, settings: Settings, english: Settings) -> N
                 filled.append(f"[text.{section}]")
     if filled:
         logging.getLogger("strooplab").warning(
-            f"{path} lacks newer texts in {', '.join(dict.fromkeys(filled))}. A step that needs one "
-            "shows it in English. `strooplab language new` writes them all."
+            f"{path} lacks newer texts in {', '.join(dict.fromkeys(filled))}. A step that needs "
+            "one shows it in English. `strooplab language new` writes them all."
         )
 
 

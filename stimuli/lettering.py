@@ -121,6 +121,12 @@ def _wrap(paragraph: str, face: ImageFont.FreeTypeFont, width: float) -> list[st
     return [line.rstrip() for line in lines]
 
 
+def capital_height(font: str) -> float:
+    """The height of an H, as a share of the type size."""
+    _, top, _, bottom = _face(font, 1000).getbbox("H")
+    return (bottom - top) / 1000
+
+
 def wrap_lines(text: str, font: str, pixels: float, width: float) -> list[str]:
     """The lines that `text` takes when none may be wider than `width`."""
     face = _face(font, max(1, round(pixels)))

@@ -8,7 +8,7 @@ import pandas as pd
 from ...experiment.logformat.trials import card_from_cells
 from ...stimuli.errors import StrooplabError
 from ...stimuli.scoring import ANTICIPATION_MS, Outcome
-from ...stimuli.stroopd.cards import Colour, required_colour
+from ...stimuli.stroopd.cards import required_colour
 from ...stimuli.stroopd.scoring import score
 from .trials import Codes, Mask, numbers, previous_row
 
@@ -78,8 +78,7 @@ def _judge(trials: pd.DataFrame, row: int, cells: Any) -> tuple[str, str, str, f
     kind, word, ink, background, response, rt, previous = (None if pd.isna(c) else c for c in cells)
     try:
         card = card_from_cells(str(kind), word, str(ink), str(background))
-        played, last = (Colour(colour) if colour else None for colour in (response, previous))
-        target, verdict = required_colour(card), score(card, played, rt, last)
+        target, verdict = required_colour(card), score(card, response, rt, previous)
     except ValueError as error:
         participant, session, trial = trials[_PLACE].iloc[row]
         raise StrooplabError(
@@ -87,7 +86,7 @@ def _judge(trials: pd.DataFrame, row: int, cells: Any) -> tuple[str, str, str, f
             f"cannot be scored ({error}). Restore this log from its original."
         ) from error
     congruency = card.congruency.value
-    return card.kind.task, congruency, target.value, float(verdict.correct), verdict.outcome.value
+    return card.kind.task, congruency, str(target), float(verdict.correct), verdict.outcome.value
 
 
 def _mend_history(trials: pd.DataFrame, name: str, before: Any, changed: Any) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...experiment.design.protocol import Protocol, load_protocol
+from ...experiment.design.timing import values
 from ...experiment.logformat.markers import Marker
 from ...experiment.records.disk import write_record
 from ...experiment.records.log import software, timestamp
@@ -49,7 +50,7 @@ def check_station(
 ) -> tuple[dict[str, Any], Path | None]:
     """The record of the check, and its file unless the folder cannot be written to."""
     loaded = load_protocol(protocol, language)
-    disk = station.check_disk(out, loaded.timing.blank_ms)
+    disk = station.check_disk(out, min(values(loaded.timing.blank_ms)))
     findings = [disk, station.check_clock(), station.check_fonts(loaded)]
     if ports.lsl or ports.serial or ports.parallel:
         findings.append(_check_markers(ports))

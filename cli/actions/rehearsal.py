@@ -8,7 +8,8 @@ from pathlib import Path
 from random import Random
 
 from ...experiment.design.protocol import Protocol, Timing, load_protocol
-from ...experiment.design.steps import Block, Instructions
+from ...experiment.design.steps import Instructions
+from ...experiment.design.trial_steps import Block
 from ...experiment.logformat.codebook import write_codebook
 from ...experiment.logformat.trials import TRIALS
 from ...experiment.procedure import run_protocol

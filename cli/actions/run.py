@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...experiment.design.protocol import Protocol, load_protocol
+from ...experiment.design.timing import values
 from ...experiment.logformat.codebook import write_codebook
 from ...experiment.procedure import run_protocol
 from ...experiment.records.enrolment import changes, enrol, peers, resume, source_of
@@ -29,6 +30,7 @@ class Visit(NamedTuple):
     session: int | None = None
     resume: bool = False
     id_confirmed: bool = False  # the experimenter has already seen `id_warnings`
+    arm: str | None = None  # where it is given, as for patients, and not drawn
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def open_session(
     """Enrol or resume, and list what the experimenter should know first. Close the log after."""
     loaded, study = load_protocol(protocol, language), Study(out)
     participant = checked_id(visit.participant)
-    disk = check_disk(out, loaded.timing.blank_ms)
+    disk = check_disk(out, min(values(loaded.timing.blank_ms)))
     if disk.status == "failed":
         raise StrooplabError(disk.detail)
     warnings = [disk.detail] * (disk.status == "warning") + study.problems
@@ -67,7 +69,9 @@ def open_session(
     else:
         warnings += [] if visit.id_confirmed else id_warnings(study, participant)
         warnings += protocol_warnings(study, loaded, pilot)
-        log = enrol(loaded, study, participant, visit.session or 1, seed=seed, pilot=pilot)
+        log = enrol(
+            loaded, study, participant, visit.session or 1, seed=seed, pilot=pilot, arm=visit.arm
+        )
     return loaded, log, warnings
 
 

@@ -19,12 +19,13 @@ class Status(NamedTuple):
     inner_studies: list[Path]  # looked for only where the folder itself has no sessions
 
 
-def study_status(folder: Path) -> Status:
+def study_status(folder: Path, arms: bool = False) -> Status:
+    """Arms are left out unless asked for, so that the experimenter stays blind."""
     if not folder.is_dir():
         raise StrooplabError(f"{folder}: no such folder. Name the one that holds the logs.")
     study = Study(folder)
     records = sorted(study.records, key=lambda r: (r["participant"], r["session"]))
-    sessions = [_session(folder, record) for record in records]
+    sessions = [_session(folder, r) | ({"arm": r.get("arm")} if arms else {}) for r in records]
     inner = [] if sessions else {path.parent for path in folder.glob(f"*/*{SESSION_SUFFIX}")}
     return Status(sessions, study.problems, study.next_id(), sorted(inner))
 

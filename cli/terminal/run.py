@@ -27,6 +27,9 @@ def run(
     pilot: Annotated[
         bool, option("--pilot", "Mark the data, so that analysis leaves them out.")
     ] = False,
+    arm: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Put them in this arm. Default: by chance.")
+    ] = None,
     language: options.LanguageName = None,
     windowed: options.Windowed = False,
     screen: options.Monitor = defaults.SCREEN,
@@ -50,7 +53,9 @@ def run(
         visit = experimenter.ask_who(Study(out), loaded, session, resume, pilot)
     else:
         visit = Visit(participant, session, resume)
-    loaded, log, warnings = open_session(protocol, out, visit, seed, pilot, language)
+    loaded, log, warnings = open_session(
+        protocol, out, visit._replace(arm=arm), seed, pilot, language
+    )
     with log:
         for warning in warnings:
             warn(warning)

@@ -18,11 +18,12 @@ Participant = Annotated[str, typer.Argument(metavar="ID")]
 def status(
     folder: Annotated[Path, typer.Argument(help="The study's data folder.")] = defaults.DATA_FOLDER,
     as_json: Annotated[bool, option("--json", "Print a list of sessions.")] = False,
+    arms: Annotated[bool, option("--arms", "Show who is in which arm. This unblinds.")] = False,
 ) -> None:
     """List a study's participants, groups and completeness."""
     from ..actions.status import study_status
 
-    sessions, warnings, next_id, inner_studies = study_status(folder)
+    sessions, warnings, next_id, inner_studies = study_status(folder, arms)
     for warning in warnings:
         warn(warning)
     if as_json:
@@ -61,7 +62,7 @@ def _print_sessions(sessions: list[dict[str, Any]]) -> None:
             str(session["session"]),
             str(session["started"])[:10],
             _label(session),
-            str(session["group"] or ""),
+            f"{session['group'] or ''} {session.get('arm') or ''}".strip(),
             str(session["cards"] or ""),
             "" if session["accuracy"] is None else f"{session['accuracy']:.0%}",
             _state(session),
@@ -91,6 +92,9 @@ def _print_totals(sessions: list[dict[str, Any]]) -> None:
         print(f"{label}: participants {len(groups)}, sessions complete {complete} of {len(own)}.")
         if filled := sorted(Counter(filter(None, groups.values())).items()):
             print("  In each group: " + ", ".join(f"{count} in {group}" for group, count in filled))
+        arms = Counter({session["participant"]: session.get("arm") for session in own}.values())
+        if any(arms):
+            print("  In each arm: " + ", ".join(f"{count} in {arm}" for arm, count in arms.items()))
         if (versions := len({session["protocol_hash"] for session in own})) > 1:
             print(f"  The protocol changed during the study: there are {versions} versions.")
 

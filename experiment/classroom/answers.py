@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...stimuli.stroopd.cards import Colour
+from ..design.timing import values
 from ..logformat.table import Row
 from ..logformat.trials import trial_row
 from .dealing import Deal
@@ -48,7 +49,9 @@ def scored(deal: Deal, answers: list[Answer]) -> list[Row]:
     dealt = sum(len(part.cards()) for part in parts)
     if len(answers) != dealt:
         raise Misfit(f"{len(answers)} answers to {dealt} cards")
-    if any(a.response and a.response.rt_ms > protocol.timing.deadline_ms for a in answers):
+    if any(
+        a.response and a.response.rt_ms > max(values(protocol.timing.deadline_ms)) for a in answers
+    ):
         raise Misfit("a response after the deadline")
     rows: list[Row] = []
     for block, part in enumerate(parts, 1):

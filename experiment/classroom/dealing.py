@@ -17,7 +17,7 @@ from ..design.counterbalance import Group, seeded, steps_for
 from ..design.dealing import Run, deal, trial_stream
 from ..design.keys import key_label
 from ..design.protocol import Protocol
-from ..running.trials import ERROR_FEEDBACK
+from ..design.timing import ERROR_FEEDBACK
 
 _PIXELS = 1100  # to the scene's unit: a card is 660 high, which is sharp on a phone
 
@@ -107,7 +107,8 @@ def plan(deal: Deal, gallery: Gallery) -> dict[str, Any]:
 
     timing = protocol.timing
     return {
-        "timing": timing.model_dump() | {"error_feedback_ms": timing.feedback_ms * ERROR_FEEDBACK},
+        "timing": timing.model_dump(exclude_none=True)
+        | {"error_feedback_ms": timing.feedback_ms * ERROR_FEEDBACK},
         "hand": [
             {
                 "colour": colour,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..design.protocol import Protocol, load_protocol
-from ..design.steps import Block, Practice
+from ..design.trial_steps import Block, Practice
 
 
 @dataclass(frozen=True)

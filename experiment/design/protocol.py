@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from random import Random
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     Field,
@@ -16,29 +17,36 @@ from pydantic import (
 )
 
 from ...stimuli.errors import StrooplabError, suggest
+from ...stimuli.fonts import find_font
 from ...stimuli.language import Language, load_language
-from ...stimuli.settings import Settings
+from ...stimuli.lettering import undrawable
+from ...stimuli.tasks.contrast import Contrast
 from ...stimuli.tasks.folders import FOLDER as TASKS
 from ...stimuli.tasks.folders import built_in_tasks, task_for
-from ...stimuli.tasks.stroopd.task import Stroopd, StroopdSettings
-from ...stimuli.tasks.task import Task
+from ...stimuli.tasks.stroopd.settings import DEFAULT_KEYS, StroopdSettings
+from ...stimuli.tasks.stroopd.task import Stroopd
+from ...stimuli.tasks.task import WIDESCREEN, Task
 from ...stimuli.textfile import read_toml
+from .counterbalance import Group
+from .dealing import deal
 from .keys import RESPONSE_KEYS, checked_keys
 from .mistakes import explain
 from .puzzle_steps import Episodes, Puzzles, SkipBoKeys, Tutorial
 from .questionnaire import Questionnaire
 from .steps import (
-    Block,
-    CardList,
+    MAX_TRIALS,
     ColourCheck,
     Consent,
     Instructions,
-    Practice,
     Question,
     TextStep,
     beside_protocol,
 )
+from .study_contrasts import check_contrasts, own_contrasts
 from .task_checks import check_task
+from .timing import ERROR_FEEDBACK
+from .timing import Timing as Timing
+from .trial_steps import Block, CardList, Practice, Scanner, TrialStep
 
 FOLDER = Path(__file__).parents[1] / "protocols"
 
@@ -51,6 +59,7 @@ AnyStep = (
     | Practice
     | Question
     | Questionnaire
+    | Scanner
     | TextStep
     | Tutorial
     | Puzzles
@@ -58,42 +67,28 @@ AnyStep = (
 )
 
 
-class Timing(Settings):
-    blank_ms: float = Field(default=250, ge=0, le=60_000)
-    fixation_ms: float = Field(default=500, ge=0, le=60_000)
-    deadline_ms: float = Field(default=3000, ge=200, le=60_000)
-    feedback_ms: float = Field(default=600, ge=0, le=60_000)
-
-    @field_validator("*")
-    @classmethod
-    def _not_seconds(cls, value: float, info: ValidationInfo) -> float:
-        if 0 < value < 5:
-            raise ValueError(
-                f"{info.field_name} = {value:g} is shorter than a screen can show. Times are in "
-                f"milliseconds: use {value * 1000:g} for {value:g} s, or 0 for none."
-            )
-        return value
-
-
 class Protocol(StroopdSettings):
     """A validated protocol. Its fields are the keys of the file.
 
     >>> protocol = load_protocol("classic")
     >>> protocol.keys, protocol.timing.fixation_ms
-    (['d', 'f', 'j', 'k'], 500)
+    (['d', 'f', 'j', 'k'], 500.0)
     """
 
     name: str
     language: str = "en"
-    keys: list[str] = Field(default=list(Stroopd.responses.values()))
+    keys: list[str] = Field(default=list(DEFAULT_KEYS[4]))
     key_labels: dict[str, str] = Field(default={})
-    counterbalance_order: bool = False
+    counterbalance_order: bool | Literal["random"] = False
+    arms: list[str] = Field(default=[])
+    contrasts: list[Any] = Field(default=[])
     demonstration: bool = False
     timing: Timing = Timing()
     tasks: dict[str, dict[str, Any]] = Field(default={})
     skipbo_keys: SkipBoKeys = SkipBoKeys()
     step: list[Annotated[AnyStep, Field(discriminator="kind")]] = Field(min_length=1)
     _language_source: str = PrivateAttr("en")
+    _font: str = PrivateAttr("")
     _by_rule: dict[str, type[Task]] = PrivateAttr(default_factory=dict)
 
     @field_validator("name")
@@ -110,13 +105,23 @@ class Protocol(StroopdSettings):
     def _tidy_keys(cls, keys: list[str]) -> list[str]:
         return [key.strip().lower() for key in keys]
 
+    @field_validator("arms")
+    @classmethod
+    def _plain_arms(cls, arms: list[str]) -> list[str]:
+        plain = all(re.fullmatch(r"[^\W_][\w -]{0,39}", arm) for arm in arms)
+        if not plain or len(set(arms)) < len(arms) or len(arms) == 1:
+            raise ValueError('arms must be two or more plain names, as in ["control", "primed"].')
+        return arms
+
+    @field_validator("counterbalance_order", mode="before")
+    @classmethod
+    def _one_of_three(cls, given: Any) -> Any:
+        if not isinstance(given, bool) and given != "random":
+            raise ValueError('counterbalance_order must be true, false or "random".')
+        return given
+
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> "Protocol":
-        if self.background == "chain" and self.pairing == "all":
-            raise ValueError(
-                'background = "chain" needs pairing = "pairs", or a background could be the '
-                'card\'s own word or ink. Use pairing = "pairs" or background = "grey".'
-            )
         for key in self.key_labels:
             if key not in RESPONSE_KEYS:
                 raise ValueError(f'key_labels has no key "{key}". {suggest(key, RESPONSE_KEYS)}')
@@ -124,14 +129,47 @@ class Protocol(StroopdSettings):
         if self.language.lower().endswith(".toml"):
             elsewhere = (info.context or {}).get("language_file")
             self._language_source = elsewhere or str(beside_protocol(self.language, info))
+        try:
+            self._font = self.font and find_font(self.font, beside_protocol("", info), bold=True)
+        except ValueError as problem:
+            raise ValueError(f"font: {problem}") from None
         self._check_glyphs()
         self._find_tasks(beside_protocol("", info))
         for number, step in enumerate(self.step, 1):
             try:
-                step.check(self)
+                self.step[number - 1] = self._checked(step)
             except ValueError as problem:
                 raise ValueError(f"step {number}: {problem}") from None
+        check_contrasts(self)
         return self
+
+    def _checked(self, step: AnyStep) -> AnyStep:
+        """The step, with the length of its item table filled in."""
+        if step.arm and step.arm not in self.arms:
+            listed = (
+                suggest(step.arm, self.arms) if self.arms else 'Add arms = ["a", "b"] at the top.'
+            )
+            raise ValueError(f'there is no arm "{step.arm}". {listed}')
+        step.check(self)
+        if isinstance(step, Block) and not step.trials:
+            trials = self.task(step.task).unit(step.request())[0]
+            if trials > MAX_TRIALS:
+                raise ValueError(f"the items make {trials} trials. Keep a block to {MAX_TRIALS}.")
+            step = step.model_copy(update={"trials": trials})
+        if isinstance(step, TrialStep):
+            timing = step.timing_in(self)
+            longer = ERROR_FEEDBACK if isinstance(step, Practice) else 1
+            timing.check_fit(step.feedback * timing.feedback_ms * longer)
+            is_paired = not step.items and self._class(step.rule) is Stroopd and self.in_pairs()
+            if step.constraints() and is_paired:
+                raise ValueError('alternating pairs have their own order. Add pairing = "all".')
+        if step.request() and (getattr(step, "constraints", list)() or self._shows_parts(step)):
+            deal(self, step, Group(1, 0, 0), Random(0))
+        return step
+
+    def _shows_parts(self, step: AnyStep) -> bool:
+        timing = step.timing_in(self) if isinstance(step, TrialStep) else self.timing
+        return bool(timing.cue_ms or timing.soa_ms)
 
     def _find_tasks(self, folder: Path) -> None:
         for number, step in enumerate(self.step, 1):
@@ -164,12 +202,14 @@ class Protocol(StroopdSettings):
     def _class(self, rule: str) -> type[Task]:
         return self._by_rule.get(rule) or task_for(rule) or Stroopd
 
-    def task(self, rule: str, key_map: int = 0) -> Task:
+    def task(self, rule: str, key_map: int = 0, aspect: float = WIDESCREEN) -> Task:
         """The task that a step names, with this protocol's settings and language."""
         kind = self._class(rule)
         given = self.tasks.get(kind.name, {})
         if kind is Stroopd:
-            given = {key: getattr(self, key) for key in kind.model_fields}
+            given = {
+                key: getattr(self, key) for key in self.model_fields_set & kind.model_fields.keys()
+            }
         elif "keys" in self.model_fields_set and len(self.rules()) == 1:
             given = {"keys": self.keys} | given
         place = f"[tasks.{kind.name}]" * (kind.name in self.tasks)
@@ -177,13 +217,13 @@ class Protocol(StroopdSettings):
             task = kind.model_validate(given)
             if "keys" in given:
                 task = task.model_copy(
-                    update={"keys": checked_keys(task.keys, len(task.responses))}
+                    update={"keys": checked_keys(task.keys, len(task.response_keys()))}
                 )
         except ValidationError as error:
             raise ValueError(explain(error, f"[tasks.{kind.name}]")) from None
         except ValueError as problem:
             raise ValueError(f"{place}: {problem}" if place else problem) from None
-        return task.seated(self.load_language(), key_map)
+        return task.seated(self.load_language(), key_map, aspect)
 
     def all_tasks(self, key_map: int = 0) -> list[Task]:
         return [self.task(rule, key_map) for rule in self.rules()]
@@ -193,13 +233,37 @@ class Protocol(StroopdSettings):
             language = self.load_language()
         except StrooplabError as error:
             raise ValueError(f"language: {error}") from None
+        self.check_colours(language)
+        words = " ".join((*language.colour_words.values(), *language.neutral_words.values()))
+        is_own = language is not load_language(self._language_source)
+        if is_own and (problem := undrawable(words, language.word_font or language.bold_font)):
+            raise ValueError(f"{'font' if self.font else 'colours'}: {problem}")
         texts = {f"step {n}": step.own_text() for n, step in enumerate(self.step, 1)}
         for place, text in (texts | {"key_labels": " ".join(self.key_labels.values())}).items():
             if problem := language.undrawable(text):
                 raise ValueError(f"{place}: {problem}")
 
     def load_language(self) -> Language:
-        return load_language(self._language_source)
+        return self.in_own_colours(load_language(self._language_source), self._font)
+
+    def all_contrasts(self) -> dict[str, Contrast]:
+        """The protocol's own, then its tasks'. The first is the study's main result."""
+        own = own_contrasts(self.contrasts)
+        theirs = {name: c for task in self.all_tasks() for name, c in task.contrasts.items()}
+        return own | theirs | own
+
+    def columns(self) -> list[str]:
+        """The log columns that the steps add to those of their tasks."""
+        names = ["cue_ms"] * bool(self.timing.cue_ms is not None) + ["soa_ms"] * (
+            self.timing.soa_ms is not None
+        )
+        for step in self.step:
+            names += ["scan", "scan_onset_ms"] * isinstance(step, Scanner)
+            if isinstance(step, TrialStep):
+                names += [*(name for item in step.items for name in item), *step.labels]
+                names += [key for key in ("cue_ms", "soa_ms") if key in step.timing]
+                names += ["earned"] * step.is_scored() + ["elapsed_ms"] * bool(step.duration_s)
+        return [name for name in dict.fromkeys(names) if name not in ("count", "ink", "marker")]
 
     def all_keys(self) -> list[str]:
         """Every key that a participant answers with."""

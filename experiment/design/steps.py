@@ -23,6 +23,7 @@ class Step(Settings):
     is_part: ClassVar[bool] = False
     repeat: int = 1
     section: str = ""
+    arm: str = ""
 
     @model_validator(mode="after")
     def _repeat_in_range(self) -> "Step":
@@ -48,7 +49,11 @@ class Step(Settings):
                 nearest = " or ".join(str(n) for n in (below, below + unit) if 0 < n <= MAX_TRIALS)
                 raise ValueError(
                     f"{request.trials} trials cannot be balanced over {factors}. "
-                    + (f"Use {nearest}." if nearest else "Use a rounder congruent_share.")
+                    + (
+                        f"Use {nearest}."
+                        if nearest
+                        else "Use a rounder congruent_share, or fewer items."
+                    )
                 )
 
     def cards(self) -> int:
@@ -158,51 +163,3 @@ class ColourCheck(Step):
     @property
     def rule(self) -> str:
         return "ink"
-
-
-class Practice(Step):
-    kind: Literal["practice"]
-    task: str = Field(default="ink", min_length=1)
-    trials: int = Field(default=12, ge=1, le=MAX_TRIALS)
-    criterion: float = Field(default=0.85, ge=0, le=1)
-    tries: int = Field(default=3, ge=1, le=20)
-    neutral: bool = True
-
-    def request(self) -> Request:
-        return Request(self.kind, self.task, self.trials, self.neutral)
-
-
-class CardList(Step):
-    """A run of trials that are all congruent or all incongruent, as in Stroop's lists."""
-
-    is_part: ClassVar[bool] = True
-    kind: Literal["list"]
-    task: str = Field(default="ink", min_length=1)
-    congruency: Literal["congruent", "incongruent"]
-    trials: int = Field(default=24, ge=1, le=MAX_TRIALS)
-
-    def request(self) -> Request:
-        return Request(self.kind, self.task, self.trials, congruency=self.congruency)
-
-
-class Block(Step):
-    is_part: ClassVar[bool] = True
-    kind: Literal["block"]
-    task: str = Field(default="ink", min_length=1)
-    trials: int = Field(default=0, ge=1, le=MAX_TRIALS)
-    neutral: bool = True
-    congruent_share: float | None = Field(default=None, ge=0, le=1)
-    equal_frequency: bool = False
-
-    @model_validator(mode="before")
-    @classmethod
-    def _defaults_that_depend(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        mixed = given.get("task") == "mixed"
-        shared_out = "congruent_share" in given or given.get("equal_frequency") is True
-        return {"trials": 64 if mixed else 72, "neutral": not (mixed or shared_out)} | given
-
-    def request(self) -> Request:
-        shares = self.congruent_share, self.equal_frequency
-        return Request(self.kind, self.task, self.trials, self.neutral, None, *shares)

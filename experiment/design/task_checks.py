@@ -1,7 +1,7 @@
 """Trying a task out before the window opens, so that no mistake in it meets a participant."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from random import Random
 
 from PIL import Image
@@ -14,11 +14,11 @@ from ...stimuli.tasks.folders import CODE, blaming, folder_of, place_in
 from ...stimuli.tasks.task import Task
 from ...stimuli.tasks.trial import Request, Trial
 from ..logformat.markers import Marker
-from ..logformat.trials import COMMON
+from ..logformat.trials import COMMON, OPTIONAL
 from .keys import checked_keys
 
 MAX_RESPONSES = 6
-_RESERVED = set(COMMON.names) - {"congruency"}
+_RESERVED = {*COMMON.names, *OPTIONAL, "card", "card_kind", "count", "marker"} - {"congruency"}
 _LURES = (Outcome.DISTRACTOR, Outcome.BACKGROUND, Outcome.OTHER)
 
 
@@ -51,10 +51,11 @@ def check_folder(task: Task, requests: Iterable[Request]) -> None:
     _refuse(task, "contrasts.toml", _contrasts(task, trials))
 
 
-def check_trials(task: Task, trials: Sequence[Trial]) -> None:
+def check_trials(task: Task, trials: Sequence[Trial], extra: Collection[str] = ()) -> None:
+    """`extra` are the factors that the protocol adds."""
     with blaming(task):
         for trial in trials:
-            _check_trial(task, trial)
+            _check_trial(task, trial, extra)
         arts = {s.art for trial in trials for at in trial.times_ms for s in trial.picture(at)}
         for art in arts:
             if isinstance(art, Text) and (problem := task.language.undrawable(art.text)):
@@ -126,7 +127,7 @@ def _texts(task: Task) -> Iterator[tuple[str, str]]:
             yield key, "only advice has placeholders, and they are {response} and {key}."
 
 
-def _check_trial(task: Task, trial: Trial) -> None:
+def _check_trial(task: Task, trial: Trial, extra: Collection[str]) -> None:
     for response in (trial.answer, *trial.lures, *trial.responses):
         if response is not None and response not in task.responses:
             raise ValueError(
@@ -142,7 +143,7 @@ def _check_trial(task: Task, trial: Trial) -> None:
     if not all(0 <= (time or 0) <= 60_000 for time in times) or trial.deadline_ms == 0:
         raise ValueError("a trial's times must be from 0 to 60000 ms")
     for name, value in trial.factors.items():
-        if name not in ("task", *task.factors, *task.columns):
+        if name not in ("task", *task.factors, *task.columns, *extra):
             raise ValueError(f'the factor "{name}" is unknown. Describe it in the task\'s columns')
         if name in task.factors and value is not None and value not in task.factors[name]:
             raise ValueError(f'the factor "{name}" has no level {value!r}')

@@ -18,5 +18,6 @@ class Marker(IntEnum):
     GAVE_UP = 45
     PAUSE = 90
     CONTINUE = 91
+    SCANNER = 99
     START = 100
     END = 101

@@ -33,6 +33,7 @@ COMMON = Table(
         Column("block_type", "text", "One rule throughout, or both.", ("pure", "mixed")),
         Column("trial", "integer", "Number of the trial, from 1. Unique within the file."),
         Column("position", "integer", "Place of the trial in its block. Empty on a warm-up."),
+        Column("arm", "text", "The participant's arm of the study. Empty if it has none."),
         Column("task", "text", "What the trial asks for: ink, word, or the name of another task."),
         Column("congruency", "text", "Whether what to ignore agrees with the answer.", _CONGRUENCY),
         Column("target", "text", "The right response. Empty if it is right to give none."),
@@ -40,8 +41,7 @@ COMMON = Table(
         Column(
             "response_key",
             "text",
-            "Key pressed, by its US position; in the classroom also touch or mouse. "
-            "Empty on a timeout.",
+            "Key pressed, by its US position; or touch or mouse. Empty on a timeout.",
         ),
         Column("rt_ms", "ms", "Time from stimulus onset to key down. Empty on a timeout."),
         Column("correct", "boolean", "Whether the response is the target. 0 on a timeout."),
@@ -74,7 +74,8 @@ COMMON = Table(
         Column("episode", "integer", "Number of the planning episode, from 1."),
         Column("puzzle", "text", "Id of the episode's puzzle."),
         Column("onset_ms", "ms", "Stimulus onset, counted from the start of the session."),
-        Column("fixation_ms", "ms", "Measured time from fixation onset to stimulus onset."),
+        Column("blank_ms", "ms", "Measured length of the blank before the trial."),
+        Column("fixation_ms", "ms", "Measured time for which the cross was shown."),
         Column("early_presses", "integer", "Response keys pressed in the blank or the fixation."),
         Column("unmapped_presses", "integer", "Other keys pressed. Which ones is never stored."),
         Column("extra_presses", "integer", "More response keys pressed within 20 ms of the first."),
@@ -99,7 +100,7 @@ _COLOURS = tuple(map(str, Colour))
 # Stroop'd's own columns. They stand here since logs of version 1 have them and do not list them.
 _CARD_COLUMNS = (
     Column("card_kind", "text", "The shape on the card.", tuple(map(str, Kind))),
-    Column("word", "text", "English code of the word: a colour, or a neutral word."),
+    Column("word", "text", "The word as its table has it, or else its English code."),
     Column("word_colour", "text", "Colour the word names. Empty if neutral.", _COLOURS),
     Column("ink_colour", "text", "Colour the word is printed in.", (*_COLOURS, "white")),
     Column("background_colour", "text", "Colour of the card itself.", (*_COLOURS, "grey")),
@@ -128,11 +129,32 @@ def _table(columns: Iterable[Column]) -> Table:
 _KNOWN = {column.name: column for column in (*COMMON.columns, *_CARD_COLUMNS)}
 VERSION_1 = _table([*SESSION_COLUMNS, *(_KNOWN[name] for name in _VERSION_1_ORDER.split())])
 # A log of Stroop'd alone. Its columns keep the places that they had in version 1.
-TRIALS = _table([*VERSION_1.columns, _KNOWN["target"], _KNOWN["response"]])
+TRIALS = _table(
+    [*VERSION_1.columns, *map(_KNOWN.__getitem__, ("target", "response", "arm", "blank_ms"))]
+)
+# A log has these where its protocol calls for them.
+OPTIONAL = {
+    column.name: column
+    for column in (
+        Column("picture", "text", "File of the item's picture."),
+        Column("points", "integer", "Points that the item offered."),
+        Column("earned", "integer", "Points won or lost on this trial."),
+        Column(
+            "elapsed_ms",
+            "ms",
+            "Time used of a timed block, at the end of this trial and its feedback.",
+        ),
+        Column("cue_ms", "ms", "Planned time from the cue to what follows it."),
+        Column("soa_ms", "ms", "Planned onset of what is to be ignored, from that of the target."),
+        Column("scan", "integer", "Number of the scanner's run, from 1."),
+        Column("scan_onset_ms", "ms", "Stimulus onset, counted from that run's trigger."),
+    )
+}
+RESERVED = {*TRIALS.names, *OPTIONAL}
 
 
-def columns_for(tasks: Sequence["Task"]) -> list[dict[str, Any]]:
-    """The session file's list of the columns in a log of these tasks."""
+def columns_for(tasks: Sequence["Task"], extra: Iterable[str]) -> list[dict[str, Any]]:
+    """The session file's list of a log's columns. `extra` names those that the steps add."""
     own: dict[str, Column] = {}
     for task in tasks:
         for name in (*task.factors, *task.columns):
@@ -140,7 +162,19 @@ def columns_for(tasks: Sequence["Task"]) -> list[dict[str, Any]]:
             own.setdefault(name, Column(name, "text", description))
     shared = TRIALS if any("ink" in task.rules for task in tasks) else COMMON
     # Another task may use a name of Stroop'd's, such as ink_colour, for values of its own.
-    shared = _table(replace(c, levels=()) if c.name in own else c for c in shared.columns)
+    own_colours = any(
+        set(task.response_keys()) - set(_COLOURS) for task in tasks if "ink" in task.rules
+    )
+    is_open = [
+        c.name in own or (own_colours and c.name.endswith("_colour")) for c in shared.columns
+    ]
+    shared = _table(
+        replace(c, levels=()) if o else c for c, o in zip(shared.columns, is_open, strict=True)
+    )
+    for name in extra:
+        own.setdefault(
+            name, OPTIONAL.get(name) or Column(name, "text", "A factor of the lab's own.")
+        )
     columns = [*shared.columns, *(c for name, c in own.items() if name not in shared.names)]
     return [asdict(column) | {"levels": list(column.levels)} for column in columns]
 
@@ -194,11 +228,7 @@ def trial_facts(trial: "Trial", previous: Row | None) -> Row:
     return row
 
 
-def card_from_cells(kind: str, word_colour: str | None, ink: str, background: str) -> Card:
+def card_from_cells(kind: str, word_colour: Any, ink: Any, background: Any) -> Card:
     """The card that a row's `card_kind` and three colour cells describe."""
-    return Card(
-        Kind(kind),
-        Colour(word_colour) if word_colour else None,
-        None if ink == "white" else Colour(ink),
-        None if background == "grey" else Colour(background),
-    )
+    ink, background = (None if cell in ("white", "grey") else cell for cell in (ink, background))
+    return Card(Kind(kind), word_colour or None, ink, background)

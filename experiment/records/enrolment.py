@@ -3,10 +3,19 @@
 import secrets
 import unicodedata
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
-from ...stimuli.errors import StrooplabError
-from ..design.counterbalance import Group, groups_of, key_maps, next_group, seeded
+from ...stimuli.errors import StrooplabError, suggest
+from ..design.counterbalance import (
+    Group,
+    group_in,
+    groups_of,
+    key_maps,
+    next_group,
+    seeded,
+    steps_for,
+)
 from ..design.dealing import rehearse
 from ..design.protocol import Protocol
 from ..logformat.stopping import DECLINED
@@ -14,6 +23,8 @@ from ..logformat.trials import columns_for
 from .checking import check_session
 from .log import SessionLog
 from .study import Study, checked_id
+
+Record = dict[str, Any]
 
 
 def peers(study: Study, protocol: Protocol, source: str, pilot: bool) -> list[dict[str, Any]]:
@@ -45,8 +56,8 @@ def design_details(protocol: Protocol, group: Group, seed: int) -> dict[str, Any
     described = {
         task.name: {
             "title": task.title,
-            "method": task.method,
-            "responses": list(task.responses),
+            "method": task.description(),
+            "responses": list(task.response_keys()),
             "key_map": dict(zip(task.keys, task.order, strict=True)),
             "settings": task.model_dump(mode="json"),
             "files": task.digest,
@@ -58,12 +69,13 @@ def design_details(protocol: Protocol, group: Group, seed: int) -> dict[str, Any
         "protocol_hash": protocol.fingerprint(),
         "seed": seed,
         "group": group.number,
+        "arm": group.arm or None,
         "key_maps": key_maps(protocol),
         "key_map": described[tasks[0].name]["key_map"],
         **stimulus_details(protocol),
         "tasks": described,
-        "contrasts": {n: c.to_data() for task in tasks for n, c in task.contrasts.items()},
-        "columns": columns_for(tasks),
+        "contrasts": {name: c.to_data() for name, c in protocol.all_contrasts().items()},
+        "columns": columns_for(tasks, protocol.columns()),
     }
 
 
@@ -81,12 +93,15 @@ def enrol(
     source: str | None = None,
     pilot: bool = False,
     durable: bool = True,
+    arm: str | None = None,
     **details: Any,
 ) -> SessionLog:
-    """Claim a new session, in the emptiest group. Someone who returns keeps their key map."""
+    """Claim a new session, in the emptiest group. Someone who returns keeps their keys and arm."""
     participant, source = checked_id(participant), source or source_of(protocol)
     seed = secrets.randbelow(2**31) if seed is None else seed
-    group = _group_for(protocol, study, participant, peers(study, protocol, source, pilot), seed)
+    own = [record for record in study.records if record["participant"] == participant]
+    group = _group_for(protocol, own, peers(study, protocol, source, pilot), seed, arm)
+    steps = steps_for(protocol, group, seed)
     rehearse(protocol, group, seed)
     return SessionLog.create(
         study,
@@ -96,27 +111,38 @@ def enrol(
         pilot=pilot,
         durable=durable,
         **design_details(protocol, group, seed),
-        steps=sum(step.repeat for step in protocol.step),
+        steps=len(steps),
+        section_order=[name for name, _ in groupby(step.section for step in steps) if name],
+        arm_given=arm is not None,
         steps_done=0,
         **details,
     )
 
 
 def _group_for(
-    protocol: Protocol, study: Study, participant: str, others: list[dict[str, Any]], seed: int
+    protocol: Protocol, own: list[Record], others: list[Record], seed: int, arm: str | None
 ) -> Group:
-    groups, taken = groups_of(protocol), {r["participant"]: r["group"] for r in others}
-    if 0 < taken.get(participant, 0) <= len(groups):
-        return groups[int(taken[participant]) - 1]
+    """`own` are the person's earlier sessions, and `others` everyone's in this protocol."""
+    groups, maps = groups_of(protocol), key_maps(protocol)
+    taken = {r["participant"]: group for r in others if (group := group_in(groups, r))}
+    if arm is not None and arm not in protocol.arms:
+        advice = suggest(arm, protocol.arms) if protocol.arms else "This protocol has no arms."
+        raise StrooplabError(f'--arm: there is no arm "{arm}". {advice}')
+    earlier_arm = next((r["arm"] for r in own if r.get("arm") in protocol.arms), None)
+    if arm and earlier_arm and arm != earlier_arm:
+        raise StrooplabError(
+            f"--arm: participant {own[0]['participant']} is in another arm. Check the id, or "
+            "leave out --arm."
+        )
+    if own and own[0]["participant"] in taken:
+        return taken[own[0]["participant"]]
     # Logs of version 1 are all of Stroop'd, which has four key maps.
-    keep = (
-        (record["group"] - 1) % key_maps(protocol)
-        for record in study.records
-        if record["participant"] == participant
-        and record.get("group")
-        and record.get("key_maps", 4) % key_maps(protocol) == 0
-    )
-    return next_group(groups, taken.values(), seeded(seed, "group"), next(keep, None))
+    kept = [
+        (r["group"] - 1) % maps for r in own if r.get("group") and r.get("key_maps", 4) % maps == 0
+    ]
+    groups = [g for g in groups if g.key_map in (kept[:1] or range(maps))]
+    groups = [g for g in groups if (arm or earlier_arm) in (None, g.arm)]
+    return next_group(groups, list(taken.values()), seeded(seed, "group"))
 
 
 def resume(

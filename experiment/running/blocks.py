@@ -1,8 +1,12 @@
 """Running the steps that teach a task and show its trials."""
 
+from dataclasses import replace
 from statistics import fmean
 
-from ..design.steps import Block, CardList, Instructions, Practice
+from ..design.steps import Instructions
+from ..design.trial_steps import Block, CardList, Practice, Scanner
+from ..logformat.markers import Marker
+from ..records.log import timestamp
 from .frontend import Stopped
 from .instructions import introduction, opening, part_opening
 from .question_screens import ExperimenterPage
@@ -12,15 +16,62 @@ from .trials import TrialLoop
 
 
 def run_instructions(session: Session, step: Instructions) -> None:
+    mouse = any(
+        getattr(other, "mouse", False) for other in session.protocol.step if other.rule == step.task
+    )
     for page in introduction(session, session.task(step.task)):
-        session.page(page)
+        session.page(replace(page, mouse=mouse))
 
 
 def run_block(session: Session, step: Block | CardList) -> None:
     loop = TrialLoop(session, session.deal(step))
-    if not loop.finished:
-        session.page(part_opening(session, step.task), meanwhile=loop.screens())
-        loop.play()
+    if loop.finished:
+        return
+    page, break_ms = (
+        replace(part_opening(session, step.task), mouse=step.mouse),
+        loop.run.timing.break_ms,
+    )
+    start_ms: float | None = None
+    if session.scanner and session.scan_zero_ms is None:
+        start_ms = _await_scanner(session, session.scanner, page, loop)
+    elif break_ms is not None and session.due_ms is not None:
+        start_ms = _rest(session, page, loop, session.due_ms + break_ms)
+    else:
+        session.page(page, meanwhile=loop.screens())
+    loop.play(start_ms)
+    _show_summary(session, loop)
+
+
+def _await_scanner(session: Session, scanner: Scanner, page: Page, loop: TrialLoop) -> float:
+    """Show the rule until the scanner's key, which is time zero. Only that key goes on."""
+    page = replace(
+        page, prompt=session.language.text("scanner.waiting"), keys=scanner.keys(), mouse=False
+    )
+    press = session.press_on(page, meanwhile=loop.screens())
+    for _ in range(scanner.skip):
+        press = session.press_on(page)
+    session.mark(Marker.SCANNER, press.time_ms)
+    session.scan_zero_ms = press.time_ms
+    scan = {"step": session.step, "time": timestamp(), "onset_ms": session.clock(press.time_ms)}
+    session.log.record.setdefault("scans", []).append(scan)
+    session.log.save()
+    return press.time_ms
+
+
+def _rest(session: Session, page: Page, loop: TrialLoop, until_ms: float) -> float:
+    """Begin a break of fixed length, and return when the block is due."""
+    if until_ms > session.frontend.now():
+        session.frontend.show(replace(page, prompt="", keys=(), mouse=False))
+        session.frontend.prepare(*loop.screens())
+    return until_ms
+
+
+def _show_summary(session: Session, loop: TrialLoop) -> None:
+    if loop.run.step.summary or loop.run.step.duration_s:
+        text = session.language.text
+        words, mouse = loop.score.summary(), loop.run.step.mouse
+        session.page(Page(text("score.title"), words, text("page.next"), mouse=mouse))
+        session.due_ms = None
 
 
 def run_practice(session: Session, step: Practice) -> None:
@@ -30,9 +81,14 @@ def run_practice(session: Session, step: Practice) -> None:
     for attempt in range(step.tries):
         loop = TrialLoop(session, session.deal(step, attempt), "practice", attempt)
         if not loop.finished:
-            session.page(opening(session, step.task, title), meanwhile=loop.screens())
-        verdicts = loop.play()
-        accuracies.append(fmean(verdicts))
+            session.page(
+                replace(opening(session, step.task, title), mouse=step.mouse),
+                meanwhile=loop.screens(),
+            )
+        is_new, verdicts = not loop.finished, loop.play()
+        if is_new:
+            _show_summary(session, loop)
+        accuracies.append(fmean(verdicts or [0]))
         if accuracies[-1] >= step.criterion:
             break
         title = text("practice.again", correct=sum(verdicts), cards=len(verdicts))

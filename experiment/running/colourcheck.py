@@ -13,6 +13,7 @@ from .frontend import Paused
 from .screens import Blank, KeyMap, Page
 from .session import Session
 
+_BLANK_MS = 250
 _X = (-0.46, -0.17, 0.17, 0.46)
 
 
@@ -67,7 +68,7 @@ def _ask(session: Session, item: OddOneOut) -> str | None:
     frontend = session.frontend
     while True:
         try:
-            onset = frontend.show(item, frontend.show(Blank()) + session.protocol.timing.blank_ms)
+            onset = frontend.show(item, frontend.show(Blank()) + _BLANK_MS)
             press = frontend.next_press(item.key_map.keys, onset)
         except Paused:
             session.pause()

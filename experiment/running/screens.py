@@ -23,6 +23,7 @@ from ...stimuli.tasks.task import Task
 from ...stimuli.tasks.trial import Trial
 
 FIXATION_Y = 0.1
+_KEYS_Y = -0.335
 TEXT_WIDTH = 1.2
 TEXT_SIZE = 0.032
 
@@ -35,11 +36,21 @@ class KeyMap:
     labels: tuple[str, ...]
     responses: tuple[str, ...]
     pictures: tuple[Art | None, ...]
+    areas: tuple[Area, ...] = ()  # where a click gives each response
 
     @classmethod
-    def of(cls, task: Task, label: Callable[[str], str], teaching: bool) -> Self:
-        pictures = tuple(task.response_art(response, teaching) for response in task.order)
-        return cls(tuple(task.keys), tuple(map(label, task.keys)), task.order, pictures)
+    def of(
+        cls, task: Task, label: Callable[[str], str], teaching: bool, mouse: bool = False
+    ) -> Self:
+        """With `mouse`, the pictures are buttons, unless the stimulus has the options in it."""
+        order, keys = task.order, tuple(task.keys)
+        own = [area for response in order if mouse and (area := task.response_area(response))]
+        pictures = (None if own else task.response_art(r, teaching or mouse) for r in order)
+        key_map = cls(keys, tuple(map(label, keys)), order, tuple(pictures))
+        boxes = [(x, y + FIXATION_Y, *size) for x, y, *size in own]
+        boxes = boxes or [(key_map.x(response), _KEYS_Y - 0.025, 0.15, 0.25) for response in order]
+        areas = (Area(key, *box) for key, box in zip(keys, boxes, strict=True))
+        return replace(key_map, areas=tuple(areas)) if mouse else key_map
 
     def response(self, key: str) -> str:
         return self.responses[self.keys.index(key)]
@@ -62,8 +73,17 @@ class KeyMap:
         cap = KeyCap(self.label(response), language.bold_font, 0.044)
         return [Sprite(picture, x, y), Sprite(cap, x, y - 0.112)] if picture else []
 
-    def sprites(self, language: Language, y: float = -0.335) -> tuple[Sprite, ...]:
+    def sprites(self, language: Language, y: float = _KEYS_Y) -> tuple[Sprite, ...]:
         return tuple(s for r in self.responses for s in self.sprites_of(r, language, self.x(r), y))
+
+
+def _table(
+    language: Language, key_map: KeyMap | None, status: str, *shown: Sprite, lit: bool = False
+) -> Scene:
+    """What stays around the trials: the keys below, and a timed run's score above."""
+    around = list(key_map.sprites(language) if key_map else ())
+    around += [Sprite(Text(status, language.font, 0.036, MUTED), 0, 0.455)] * bool(status)
+    return Scene((*around, *shown), width=1, shows_card=lit, areas=key_map.areas if key_map else ())
 
 
 @dataclass(frozen=True)
@@ -72,13 +92,13 @@ class Blank:
 
     key_map: KeyMap | None = None
     fixation: bool = False
+    status: str = ""
 
     def scene(self, language: Language) -> Scene:
-        sprites = self.key_map.sprites(language) if self.key_map else ()
-        if self.fixation:
-            bars = (Panel(0.05, 0.006, INK, 0), Panel(0.006, 0.05, INK, 0))
-            sprites += tuple(Sprite(bar, 0, FIXATION_Y) for bar in bars)
-        return Scene(sprites, width=1)
+        bars = (Panel(0.05, 0.006, INK, 0), Panel(0.006, 0.05, INK, 0)) * self.fixation
+        return _table(
+            language, self.key_map, self.status, *(Sprite(b, 0, FIXATION_Y) for b in bars)
+        )
 
 
 @dataclass(frozen=True)
@@ -90,11 +110,12 @@ class TrialScreen:
     task: Task = field(compare=False, repr=False)
     facts: Mapping[str, Any] = field(default_factory=dict, compare=False)
     at_ms: float = 0
+    status: str = ""
 
     def scene(self, language: Language) -> Scene:
         shown = [replace(s, y=s.y + FIXATION_Y) for s in self.trial.picture(self.at_ms)]
-        sprites = (*self.key_map.sprites(language), *shown)
-        return Scene(sprites, width=1, shows_card=self.at_ms >= 0 and bool(shown))
+        is_up = self.at_ms >= 0 and bool(shown)
+        return _table(language, self.key_map, self.status, *shown, lit=is_up)
 
 
 @dataclass(frozen=True)
@@ -105,17 +126,17 @@ class Feedback:
     verdict: str
     advice: str = ""
     answer: str | None = None
+    status: str = ""
 
     def scene(self, language: Language) -> Scene:
         sprites = [
-            *self.key_map.sprites(language),
             Sprite(Text(self.verdict, language.bold_font, 0.06), 0, FIXATION_Y),
             Sprite(Text(self.advice, language.font, 0.036, width=0.95), 0, 0.03, "top"),
         ]
-        if self.answer:
+        if self.answer and any(self.key_map.pictures):
             outline = Panel(0.15, 0.25, None, 0.02, INK, 0.005)
             sprites.append(Sprite(outline, self.key_map.x(self.answer), -0.36))
-        return Scene(tuple(sprites), width=1)
+        return _table(language, self.key_map, self.status, *sprites)
 
 
 @dataclass(frozen=True)

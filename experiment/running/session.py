@@ -5,17 +5,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from random import Random
 
+from ...stimuli.errors import StrooplabError
 from ...stimuli.language import Language
-from ...stimuli.tasks.task import Task
-from ..design.counterbalance import groups_of, seeded
+from ...stimuli.tasks.task import WIDESCREEN, Task
+from ..design.counterbalance import group_in, groups_of, seeded
 from ..design.dealing import Run, deal, trial_stream
 from ..design.keys import key_label
 from ..design.protocol import Protocol
 from ..design.steps import Step
+from ..design.trial_steps import Block, CardList, Scanner
 from ..logformat.markers import Marker
 from ..logformat.table import Row, Table
 from ..records.log import SessionLog, timestamp
-from .frontend import FrontEnd, Paused, Screen, Stopped
+from .frontend import FrontEnd, Paused, Press, Screen, Stopped
 from .markers import Markers
 from .screens import KeyMap, Page
 
@@ -45,7 +47,19 @@ class Session:
 
     def __post_init__(self) -> None:
         self.language = self.protocol.load_language()
-        self.group = groups_of(self.protocol)[self.log.record["group"] - 1]
+        group = group_in(groups_of(self.protocol), self.log.record)
+        if group is None:
+            raise StrooplabError(
+                f'{self.log.path()}: "group" was changed. Restore it from a backup.'
+            )
+        self.group = group
+        width, height = self.frontend.describe().get("screen_size", (WIDESCREEN, 1))
+        self._aspect = width / height
+        # The scanner step that the running block belongs to, and when its trigger came.
+        self.scanner: Scanner | None = None
+        self.scan_zero_ms: float | None = None
+        # When the last run of trials was due to end, if the next step is a run too.
+        self.due_ms: float | None = None
         self._printed = {**self.frontend.describe().get("key_labels", {})}
         self._printed |= self.protocol.key_labels
         # Whether a pause or a restart lies between the last row and the next. Its writer clears it.
@@ -57,20 +71,35 @@ class Session:
             away = datetime.now().astimezone() - datetime.fromisoformat(self.log.record["started"])
             self._zero_ms -= max(0, away.total_seconds() * 1000)
 
+    def enter(self, number: int, step: Step) -> None:
+        """Come to a step, whether it is to be run or was done before the session was resumed."""
+        self.step = number
+        self.part += step.is_part
+        if not isinstance(step, Block | CardList):
+            self.scanner = step if isinstance(step, Scanner) else None
+            self.scan_zero_ms = self.due_ms = None
+
+    def onset_cells(self, onset_ms: float) -> Row:
+        cells: Row = {"onset_ms": self.clock(onset_ms)}
+        if self.scan_zero_ms is not None:
+            scan = len(self.log.record["scans"])
+            cells |= {"scan": scan, "scan_onset_ms": onset_ms - self.scan_zero_ms}
+        return cells
+
     def rng(self, *labels: object) -> Random:
         """Chance for one use in this step, the same again when the session is resumed."""
         return seeded(self.log.record["seed"], self.step, *labels)
 
     def deal(self, step: Step, *attempt: int) -> Run:
         stream = trial_stream(self.log.record["seed"], self.step, *attempt)
-        return deal(self.protocol, step, self.group, stream)
+        return deal(self.protocol, step, self.group, stream, self._aspect)
 
     def task(self, rule: str) -> Task:
-        return self.protocol.task(rule, self.group.key_map)
+        return self.protocol.task(rule, self.group.key_map, self._aspect)
 
-    def key_map(self, task: Task, teaching: bool = True) -> KeyMap:
+    def key_map(self, task: Task, teaching: bool = True, mouse: bool = False) -> KeyMap:
         """With `teaching`, each key shows what it stands for."""
-        return KeyMap.of(task, self.key_label, teaching)
+        return KeyMap.of(task, self.key_label, teaching, mouse)
 
     def key_label(self, key: str) -> str:
         return key_label(key, self.language, self._printed)
@@ -119,12 +148,15 @@ class Session:
 
     def page(self, page: Page, meanwhile: Iterable[Screen] = ()) -> str:
         """Show `page` until one of its keys, which is returned. `meanwhile` is built behind it."""
+        return self.press_on(page, meanwhile).key
+
+    def press_on(self, page: Page, meanwhile: Iterable[Screen] = ()) -> Press:
         while True:
             try:
                 onset = self.frontend.show(page)
                 self.frontend.prepare(*meanwhile)
                 if press := self.frontend.next_press(page.keys, onset):
-                    return press.key
+                    return press
             except Paused:
                 self.pause()
 

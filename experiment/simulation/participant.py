@@ -5,6 +5,7 @@ from functools import cached_property
 from random import Random
 
 from ...stimuli.scoring import Outcome
+from ...stimuli.tasks.contrast import Contrast
 from ...stimuli.tasks.task import Task
 from ..design.counterbalance import seeded
 from ..planning.table import TableScreen
@@ -12,9 +13,11 @@ from ..running.colourcheck import OddOneOut
 from ..running.frontend import Press, Screen
 from ..running.question_screens import ExperimenterPage, ItemPage
 from ..running.screens import Blank, Feedback, Page, TrialScreen
+from .effects import share
 from .planner import SimulatedPlanner
 from .respondent import respond
 
+_EXTRA_SD = 10
 _LAPSES = 0.004
 _ERRORS_PER_MS = 0.0004  # What slows a response also makes it likelier to be wrong.
 
@@ -22,15 +25,23 @@ _ERRORS_PER_MS = 0.0004  # What slows a response also makes it likelier to be wr
 class SimulatedParticipant:
     """`effects` are the population's means, from which this person's own are drawn.
 
-    An effect that is not among them has its task's default.
+    An effect that is not among them has its task's default. `extra` are the mean costs of
+    the protocol's own contrasts.
     """
 
-    def __init__(self, effects: Mapping[str, float], rng: Random, reading_ms: float = 2000) -> None:
+    def __init__(
+        self,
+        effects: Mapping[str, float],
+        rng: Random,
+        reading_ms: float = 2000,
+        extra: Sequence[tuple[Contrast, float]] = (),
+    ) -> None:
         self._rng = rng
         self._reading_ms = reading_ms
         self._means = effects
         self._effects: dict[str, float] = {}
         self._seed = rng.getrandbits(64)
+        self._extra = [(c, seeded(self._seed, c.name).gauss(ms, _EXTRA_SD)) for c, ms in extra]
         self._mu = max(380, rng.gauss(500, 55))
         self._sigma = 45 * rng.lognormvariate(0, 0.2)
         self._tau = 130 * rng.lognormvariate(0, 0.3)
@@ -73,6 +84,7 @@ class SimulatedParticipant:
         cost = sum(
             part * self.effect(task, name) for name, part in task.costs(screen.facts).items()
         )
+        cost += sum(ms * share(contrast, screen.facts) for contrast, ms in self._extra)
         if rng.random() < _LAPSES:
             return []
         response = trial.answer

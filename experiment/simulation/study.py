@@ -12,7 +12,7 @@ from ..logformat.codebook import write_codebook
 from ..procedure import run_protocol
 from ..records.enrolment import enrol
 from ..records.study import Study
-from .effects import planted_effects
+from .effects import effects_in_arm, extra_costs, planted_effects
 from .frontend import SimulatedFrontEnd
 from .participant import SimulatedParticipant
 
@@ -38,11 +38,12 @@ def simulate(
     seed = secrets.randbelow(2**31) if seed is None else seed
     study = Study(Path(out))
     _refuse_other_effects(study, protocol, planted)
+    in_arm = {arm: effects_in_arm(protocol, effects or {}, arm) for arm in protocol.arms or [""]}
+    by_arm = {arm: (means, extra_costs(protocol, means, arm)) for arm, means in in_arm.items()}
     taken = {participant.casefold() for participant in study.participants()}
     free = (name for number in count(1) if (name := f"sim{number:03}") not in taken)
     ids = list(islice(free, participants))
     for participant in ids:
-        person = SimulatedParticipant(planted, seeded(seed, participant, "person"))
         with enrol(
             protocol,
             study,
@@ -52,6 +53,8 @@ def simulate(
             durable=False,
             simulation={"seed": seed, "effects_ms": planted},
         ) as log:
+            means, extra = by_arm[log.record["arm"] or ""]
+            person = SimulatedParticipant(means, seeded(seed, participant, "person"), extra=extra)
             run_protocol(protocol, log, SimulatedFrontEnd(person))
             write_codebook(study.folder, log.trials)
         if progress:

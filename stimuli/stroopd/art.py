@@ -66,10 +66,11 @@ def _wordless(kind: Kind, artwork: int, background: str, height: int) -> Image.I
 
 
 @lru_cache(maxsize=16)
-def _em(language: Language) -> float:
+def _em(language: Language, words: tuple[str, ...] = ()) -> float:
     """One type size for all of a language's words, in card widths: the longest fits the plate."""
-    words = (*language.colour_words.values(), *language.neutral_words.values())
-    widest = max(draw_text(word, language.bold_font, 100, WHITE).width for word in words) / 100
+    words += (*language.colour_words.values(), *language.neutral_words.values())
+    font = language.word_font or language.bold_font
+    widest = max(draw_text(word, font, 100, WHITE).width for word in words) / 100
     return min(_PLATE_SIZE[0] * 0.93 / widest, _PLATE_SIZE[1] * 0.72)
 
 
@@ -82,24 +83,37 @@ def _centre(card: Image.Image, image: Image.Image) -> Image.Image:
 
 @dataclass(frozen=True)
 class CardFace:
-    """A card's face. `neutral_word` is the code of the word shown when the card names no colour."""
+    """A card's face. `neutral_word` is the code of the word shown when the card names no colour.
+
+    `text` is shown in place of the card's word, in a type size that also fits the words `among`.
+    """
 
     card: Card
     language: Language
     height: float = 0.6
     artwork: int = 1
     neutral_word: str = NEUTRAL_WORDS[Colour.BLUE]
+    text: str | None = None
+    among: tuple[str, ...] = ()
 
     def draw(self, scale: float) -> Image.Image:
         card, language = self.card, self.language
         background = language.palette[card.background] if card.background else GREY
         face = _wordless(card.kind, self.artwork, background, round(self.height * scale)).copy()
-        if card.word:
-            word = language.colour_words[card.word]
-        else:
-            word = language.neutral_words[self.neutral_word]
-        ink = language.palette[card.ink] if card.ink else WHITE
-        return _centre(face, draw_text(word, language.bold_font, _em(language) * face.width, ink))
+        font, em = language.word_font or language.bold_font, _em(language, self.among)
+        return _centre(face, draw_text(self.word, font, em * face.width, self.ink))
+
+    @property
+    def word(self) -> str:
+        if self.text is not None:
+            return self.text
+        if self.card.word:
+            return self.language.colour_words[self.card.word]
+        return self.language.neutral_words[self.neutral_word]
+
+    @property
+    def ink(self) -> str:
+        return self.language.palette[self.card.ink] if self.card.ink else WHITE
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,25 @@
 """The base of every task: what it declares, and what it gets without code of its own."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 from math import lcm
-from operator import itemgetter
 from random import Random
 from typing import Any, ClassVar, Self
 
 from pydantic import Field, PrivateAttr
 
+from ..errors import suggest
 from ..language import Language
 from ..scene import PANEL, Art, Montage, Sprite, Text, fitted
 from ..settings import Settings
-from .contrast import Contrast
-from .order import MAX_RUN, MAX_SHARE, shuffled_decks, spread
+from .contrast import Contrast, label
+from .order import shuffled_decks
 from .trial import Request, Trial
 
 Condition = Mapping[str, Any]
+WIDESCREEN = 16 / 9
 
 
 class Task(Settings):
@@ -37,7 +37,7 @@ class Task(Settings):
     ...     responses = {"odd": "f", "even": "j"}
     ...     factors = {"digit": [1, 2, 8, 9]}
     ...     def trial(self, condition, rng):
-    ...         digit = Text(str(condition["digit"]), self.font, 0.1)
+    ...         digit = Text(str(condition["digit"]), self.bold_font, 0.1)
     ...         return Trial([Sprite(digit)], "odd" if condition["digit"] % 2 else "even")
     """
 
@@ -60,6 +60,7 @@ class Task(Settings):
     keys: list[str] = Field(default=[])
     _language: Language = PrivateAttr()
     _key_map: int = PrivateAttr(0)
+    _aspect: float = PrivateAttr(WIDESCREEN)
 
     def trial(self, condition: Condition, rng: Random) -> Trial:
         """One trial with these levels of the factors. Take all chance from `rng`."""
@@ -70,31 +71,37 @@ class Task(Settings):
         return self.own_texts()[key].format(**values)
 
     @property
-    def font(self) -> str:
-        """The bold font of the session's language."""
-        return self._language.bold_font
+    def bold_font(self) -> str:
+        """The font for stimuli: the protocol's, or else the language's bold one."""
+        return self._language.word_font or self._language.bold_font
 
     @property
     def order(self) -> tuple[str, ...]:
         """This participant's responses, from the leftmost key to the rightmost."""
-        names = tuple(self.responses)
+        names = tuple(self.response_keys())
         turn = self._key_map % self.key_maps()
         return names[turn:] + names[:turn]
 
     # The rest is not public. Stroop'd overrides parts of it.
 
-    def seated(self, language: Language, key_map: int = 0) -> Self:
-        """The task as one participant meets it."""
-        task = self.model_copy(update={"keys": self.keys or list(self.responses.values())})
-        task._language, task._key_map = language, key_map
+    def seated(self, language: Language, key_map: int = 0, aspect: float = WIDESCREEN) -> Self:
+        """The task as one participant meets it. `aspect` is the screen's width over its height."""
+        task = self.model_copy(update={"keys": self.keys or list(self.response_keys().values())})
+        task._language, task._key_map, task._aspect = language, key_map, aspect
         return task
 
     @property
     def language(self) -> Language:
         return self._language
 
+    def response_keys(self) -> Mapping[str, str]:
+        return self.responses
+
+    def description(self) -> str:
+        return self.method
+
     def key_maps(self) -> int:
-        return len(self.responses) if self.rotates_keys else 1
+        return len(self.response_keys()) if self.rotates_keys else 1
 
     def own_texts(self) -> Mapping[str, str]:
         language = self._language
@@ -104,8 +111,11 @@ class Task(Settings):
 
     def conditions(self, request: Request) -> list[Condition]:
         """The shortest list that has every condition in its right share."""
-        crossed = product(*self.factors.values())
-        found: list[Condition] = [dict(zip(self.factors, c, strict=True)) for c in crossed]
+        found = [
+            condition
+            for item in request.items or [{}]
+            for condition in self.expand(item, request.rule) * int(item.get("count", 1))
+        ]
         if request.congruency:
             return [c for c in found if c.get("congruency") == request.congruency]
         found = [c for c in found if request.neutral or c.get("congruency") != "neutral"]
@@ -122,37 +132,65 @@ class Task(Settings):
         total = lcm(*(part.denominator for part in each))
         return sides[0] * int(each[0] * total) + sides[1] * int(each[1] * total)
 
+    def expand(self, item: Condition, rule: str) -> list[Condition]:
+        """A row of an item table, crossed with the factors that it leaves open."""
+        if "picture" in item or "ink" in item.keys() - self.factors.keys():
+            raise ValueError(f"{self.name} shows no picture and has no ink. Remove that column.")
+        levels = {name: list(own) for name, own in self.factors.items()}
+        for name in levels.keys() & item.keys():
+            if not (named := [level for level in levels[name] if label(level) == item[name]]):
+                known = map(label, levels[name])
+                raise ValueError(f'{name} cannot be "{item[name]}". {suggest(item[name], known)}')
+            levels[name] = named[:1]
+        return [{**item, **dict(zip(levels, c, strict=True))} for c in product(*levels.values())]
+
     def unit(self, request: Request) -> tuple[int, str]:
         """The fewest trials that can be balanced, and over what. Raises ValueError if none can."""
         if request.equal_frequency:
             raise ValueError("equal_frequency is for Stroop'd cards. Remove it.")
         if not (conditions := self.conditions(request)):
-            raise ValueError(f'{self.name} has no {request.congruency} trials. Use kind = "block".')
-        return len(conditions), " and ".join(self.factors)
+            raise ValueError("it has no trials of the kind asked for. Check its items and counts.")
+        return len(conditions), "the items" if request.items else " and ".join(self.factors)
 
     def deal(self, request: Request, rng: Random) -> list[Trial]:
-        """The trials in their order. A block begins with one more, to warm up."""
+        """The trials, deck by deck. A block begins with one more, to warm up."""
         deck = self.conditions(request)
         dealt = list(islice(shuffled_decks(deck, rng), request.trials))
-        if request.kind == "block":
-            dealt.insert(0, rng.choice(deck))
-            common = {name: max(Counter(c[name] for c in deck).values()) for name in self.factors}
-            capped = [name for name, most in common.items() if most <= MAX_SHARE * len(deck)]
-            spread(dealt, [itemgetter(name) for name in capped[:3]], MAX_RUN, rng, fixed=1)
+        dealt = [rng.choice(deck)] * (request.kind == "block") + dealt
         return [self._trial_for(condition, rng) for condition in dealt]
 
     def _trial_for(self, condition: Condition, rng: Random) -> Trial:
         trial = self.trial(dict(condition), rng)
         if not isinstance(trial, Trial):
             raise TypeError(f"trial() must return a Trial, not {trial!r:.40}")
-        return replace(trial, factors={"task": self.name, **condition, **trial.factors})
+        factors = {"task": self.name, **condition, **trial.factors}
+        for name in ("count", "card"):
+            factors.pop(name, None)
+        return replace(trial, marker=int(factors.pop("marker", trial.marker)), factors=factors)
+
+    def orders(self, request: Request) -> bool:
+        """Whether `deal` has already put this block into a balanced order."""
+        return False
+
+    def reordered(self, trials: list[Trial]) -> list[Trial]:
+        """Mend whatever in the trials depends on their order."""
+        return trials
+
+    def part(self, trial: Trial, name: str) -> Sequence[Sprite]:
+        """The trial's `cue`, its `target` alone, or its `distractor` alone."""
+        key = "cue_ms" if name == "cue" else "soa_ms"
+        raise ValueError(f"{self.name} has no {name} to show by itself. Remove {key}.")
+
+    def response_area(self, response: str) -> tuple[float, float, float, float] | None:
+        """The centre and size of the part of the stimulus that a mouse clicks, if there is one."""
+        return None
 
     def response_name(self, response: str) -> str:
         return self.text(response)
 
     def response_art(self, response: str, teaching: bool) -> Art | None:
         """The picture above a response's key. With None the keys are not shown."""
-        name = fitted(Text(self.response_name(response), self.font, 0.026), 0.115)
+        name = fitted(Text(self.response_name(response), self._language.bold_font, 0.026), 0.115)
         return Montage((Sprite(name),), 0.13, 0.15, PANEL) if teaching else None
 
     def examples(self, rule: str) -> list[tuple[Art, str | None]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from ..scene import Sprite
@@ -36,6 +37,7 @@ class Trial:
     blank_ms: float | None = None
     fixation_ms: float | None = None
     deadline_ms: float | None = None
+    length_ms: float | None = None  # from the protocol's trial_ms
 
     def __post_init__(self) -> None:
         for shown in (self.shows, *self.frames.values()):
@@ -49,7 +51,9 @@ class Trial:
         return sorted({0, *self.frames})
 
     def picture(self, at_ms: float = 0) -> tuple[Sprite, ...]:
-        return tuple(self.frames[at_ms] if at_ms else self.shows)
+        """What is on the screen at that time."""
+        since = max(time for time in self.times_ms if time <= at_ms)
+        return tuple(self.frames[since] if since else self.shows)
 
 
 @dataclass(frozen=True)
@@ -63,3 +67,5 @@ class Request:
     congruency: str | None = None
     congruent_share: float | None = None
     equal_frequency: bool = False
+    items: Sequence[Mapping[str, str]] = ()
+    folder: Path = Path()  # from which the items' pictures are named

@@ -1,6 +1,6 @@
 """The arrow flanker task: answer the middle arrow, and ignore the four beside it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any, ClassVar
@@ -62,3 +62,8 @@ class Flanker(Task):
         ]
         marker, lures = (51, {}) if congruent else (53, {flankers: "distractor"})
         return Trial(row, direction, {"flankers": flankers}, marker, lures=lures)
+
+    def part(self, trial: Trial, name: str) -> Sequence[Sprite]:
+        if name == "cue":
+            return super().part(trial, name)
+        return [arrow for arrow in trial.shows if (arrow.x == 0) == (name == "target")]

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice, product
+from itertools import cycle, islice, product
 from math import lcm
 from random import Random
 from typing import NamedTuple
@@ -34,7 +34,7 @@ def _shares(step: Request) -> dict[Congruency, Fraction]:
     return {c: share for c, share in shares if step.neutral or c is not Congruency.NEUTRAL}
 
 
-def unit(step: Request, pairing: str, chain: bool) -> tuple[int, str]:
+def unit(step: Request, pairing: str, chain: bool, colours: int) -> tuple[int, str]:
     """The fewest cards that can be balanced, and over what."""
     if step.kind == "list" and chain:
         raise ValueError(
@@ -48,20 +48,26 @@ def unit(step: Request, pairing: str, chain: bool) -> tuple[int, str]:
     if step.rule == "mixed" and step.neutral:
         raise ValueError("neutral cards appear in pure blocks only. Remove neutral = true.")
     shares, tasks = _shares(step), len(KINDS[step.rule])
-    _check_shares(step, shares, pairing)
-    over = f"{'2 tasks, ' * (tasks > 1)}{len(shares)} conditions and 4 colours"
+    _check_shares(step, shares, pairing, colours)
+    over = f"{'2 tasks, ' * (tasks > 1)}{len(shares)} conditions and {colours} colours"
     if pairing == "pairs":
         return 4 * (tasks * len(shares)) ** 2, over
-    items = {Congruency.INCONGRUENT: 12}
-    return tasks * lcm(*((s / items.get(c, 4)).denominator for c, s in shares.items())), over
+    items = {Congruency.INCONGRUENT: colours * (colours - 1)}
+    return tasks * lcm(*((s / items.get(c, colours)).denominator for c, s in shares.items())), over
 
 
-def _check_shares(step: Request, shares: Mapping[Congruency, Fraction], pairing: str) -> None:
+def _check_shares(
+    step: Request, shares: Mapping[Congruency, Fraction], pairing: str, colours: int
+) -> None:
     congruent, incongruent = shares[Congruency.CONGRUENT], shares[Congruency.INCONGRUENT]
     if pairing == "pairs" and (congruent != incongruent or step.equal_frequency):
         raise ValueError(
             "alternating pairs always have as many congruent as incongruent cards. For "
             'congruent_share or equal_frequency, put pairing = "all" at the top of the file.'
+        )
+    if step.equal_frequency and colours != 4:
+        raise ValueError(
+            f"equal_frequency is for four colours. Use congruent_share = {1 / colours:.2f}."
         )
     if step.equal_frequency and incongruent != 3 * congruent:
         raise ValueError(
@@ -91,13 +97,14 @@ class Dealer:
     pairs: Pairs | None
     chain: bool
     rng: Random
+    colours: tuple[Colour, ...] = tuple(Colour)
 
     def block(self, step: Request) -> list[Face]:
         """A balanced block, after one warm-up card."""
         kinds, shares = KINDS[step.rule], _shares(step)
         if self.pairs:
             states = list(product(kinds, shares))
-            items = _circuits(states, self.pairs, step.trials, self.rng)
+            items = _circuits(states, self.colours, self.pairs, step.trials, self.rng)
         else:
             counts = {c: int(share * step.trials / len(kinds)) for c, share in shares.items()}
             items = [
@@ -118,42 +125,47 @@ class Dealer:
             congruencies = [Congruency.NEUTRAL]
         elif step.neutral and step.rule != "mixed":
             congruencies.append(Congruency.NEUTRAL)
-        groups = self.rng.sample(self.pairs, 2) if self.pairs else [tuple(Colour)]
+        groups = self.rng.sample(self.pairs, 2) if self.pairs else [self.colours]
         decks = [
             shuffled_decks(list(product(KINDS[step.rule], congruencies, colours)), self.rng)
             for colours in groups
         ]
         items = [_Item(*next(decks[i % len(decks)])) for i in range(step.trials)]
         if not self.pairs:
-            items = [i._replace(foil=self.rng.choice(_others(i.target))) for i in items]
+            items = [i._replace(foil=self.rng.choice(self._others(i.target))) for i in items]
         return self._dress(items)
 
     def card_list(self, step: Request) -> list[Face]:
         """Cards of one congruency, from all pairings, with no answer twice running."""
         rounds = self._rounds(KINDS[step.rule][0], Congruency(str(step.congruency)))
         items = list(islice(rounds, step.trials))
-        spread(items, [lambda item: item.target], 1, self.rng)
+        spread(items, [lambda item: item.target], 1 if len(self.colours) > 2 else 3, self.rng)
         return self._dress(items)
 
     def _rounds(self, kind: Kind, congruency: Congruency) -> Iterator[_Item]:
-        """Every four items have each target once, and every twelve have each foil with each."""
-        colours = self.rng.sample(list(Colour), 4)
-        for shift in shuffled_decks([1, 2, 3], self.rng):
+        """Round after round of each target once, until each has had each foil."""
+        count = len(self.colours)
+        colours = self.rng.sample(self.colours, count)
+        for shift in shuffled_decks(range(1, count), self.rng):
             for index, target in enumerate(colours):
-                yield _Item(kind, congruency, target, colours[(index + shift) % 4])
+                yield _Item(kind, congruency, target, colours[(index + shift) % count])
+
+    def _others(self, colour: Colour) -> list[Colour]:
+        return [other for other in self.colours if other != colour]
 
     def _dress(self, items: Sequence[_Item]) -> list[Face]:
         """Give each item its background, its artwork and its word."""
         partner = {a: b for pair in self.pairs or () for a, b in (pair, pair[::-1])}
         # A neutral word goes with both colours of a pair, so that it never gives the answer away.
         neutral_words = {
-            colour: shuffled_decks([colour, partner[colour]] if partner else list(Colour), self.rng)
-            for colour in Colour
+            colour: shuffled_decks([colour, partner[colour]] if partner else self.colours, self.rng)
+            for colour in self.colours
         }
+        words = dict(zip(self.colours, cycle(NEUTRAL_WORDS.values()))) | NEUTRAL_WORDS
         background = None
         if self.chain:
             first = items[0].target
-            background = self.rng.choice([c for c in _others(first) if c != partner[first]])
+            background = self.rng.choice([c for c in self._others(first) if c != partner[first]])
         faces: list[Face] = []
         for item in items:
             card = _card(item, partner, background)
@@ -161,7 +173,7 @@ class Dealer:
                 artwork = 3 - faces[-1][1]
             else:
                 artwork = self.rng.choice((1, 2))
-            word = card.word or NEUTRAL_WORDS[next(neutral_words[item.target])]
+            word = card.word or words[next(neutral_words[item.target])]
             faces.append((card, artwork, str(word)))
             background = item.target if self.chain else None
         return faces
@@ -186,16 +198,16 @@ def _congruency(item: _Item) -> Hashable:
     return item.congruency
 
 
-def _others(colour: Colour) -> list[Colour]:
-    return [other for other in Colour if other != colour]
-
-
 def _circuits(
-    states: list[tuple[Kind, Congruency]], pairs: Pairs, count: int, rng: Random
+    states: list[tuple[Kind, Congruency]],
+    colours: Sequence[Colour],
+    pairs: Pairs,
+    count: int,
+    rng: Random,
 ) -> list[_Item]:
     """A warm-up and `count` items, as Euler circuits that each keep to the cap on runs."""
     features = [_congruency, _kind] if len({kind for kind, _ in states}) > 1 else [_congruency]
-    items = [_Item(*rng.choice(states), rng.choice(list(Colour)))]
+    items = [_Item(*rng.choice(states), rng.choice(colours))]
     while len(items) <= count:
         circuit = _circuit(items[-1], states, pairs, rng)
         joined = items[-MAX_RUN:] + circuit

@@ -1,32 +1,32 @@
 """Stroop'd: answer a paint splatter with its ink, and a speech bubble with its word."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from math import isclose
+from dataclasses import replace
+from math import isclose, radians, tan
 from random import Random
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, cast
 
 from ...errors import StrooplabError
 from ...language import Language
-from ...scene import Art, Sprite
-from ...settings import Settings
-from ...stroopd.art import CardBack, CardFace, HandCard
+from ...lettering import capital_height
+from ...scene import Art, Montage, Sprite, Text, fitted
+from ...stroopd.art import PLATE, WHITE, CardBack, CardFace, HandCard
 from ...stroopd.cards import Card, Colour, Kind, required_colour
 from ...stroopd.scoring import lures
-from ..task import Task
+from ..task import Condition, Task
 from ..trial import Request, Trial
+from .art import FramedPicture
+from .items import expand
 from .sequences import KINDS, Dealer, Pairs, unit
+from .settings import DEFAULT_KEYS, StroopdSettings
 
 CARD_HEIGHT = 0.6
 _HAND_HEIGHT = 0.16
+_PLAIN_SIZE = 0.1
+_BAR = "XXXX"  # carries the ink while the word is not shown
+_BUILT_IN = {str(colour): colour for colour in Colour}
 _SIGN = {"congruent": -1, "neutral": 0, "incongruent": 1}
-
-
-class StroopdSettings(Settings):
-    """These stand at the top of a protocol file."""
-
-    hand: Literal["memorised", "labels", "patches"] = "memorised"
-    background: Literal["grey", "chain"] = "grey"
-    pairing: Literal["pairs", "all"] = "pairs"
 
 
 class Stroopd(Task, StroopdSettings):
@@ -37,7 +37,6 @@ class Stroopd(Task, StroopdSettings):
         "on a speech bubble."
     )
     rules = ("ink", "word", "mixed", "keys")
-    responses: ClassVar = dict(zip(Colour, "dfjk", strict=True))
     simulated: ClassVar = {
         "interference": (60.0, 20.0),
         "facilitation": (15.0, 10.0),
@@ -47,46 +46,158 @@ class Stroopd(Task, StroopdSettings):
     }
     example_width = 0.21
 
+    def response_keys(self) -> Mapping[str, str]:
+        return dict(zip(self.colour_names(), DEFAULT_KEYS[len(self.colours)], strict=True))
+
+    def description(self) -> str:
+        if self.display == "card":
+            return self.method
+        size = f", with capitals {self.size_deg}° high" * bool(self.size_deg)
+        return (
+            f"Each trial showed a word in coloured ink on a dark ground{size}. Participants "
+            "pressed the key for the ink's colour or, in any word blocks, for the colour named."
+        )
+
+    def _colours(self, names: Sequence[str]) -> tuple[Colour, ...]:
+        """The engine only compares colours, so a lab's own can stand in for its four."""
+        return tuple(cast(Colour, _BUILT_IN.get(name, name)) for name in names)
+
     @property
     def pairs(self) -> Pairs:
         """The outer and the inner keys' colours: each pair has one finger of each hand."""
-        a, b, c, d = map(Colour, self.order)
+        a, b, c, d = self._colours(self.order)
         return (a, d), (b, c)
 
+    def expand(self, item: Condition, rule: str) -> list[Condition]:
+        if self.background == "chain":
+            raise ValueError('items cannot have background = "chain". Use "grey".')
+        if "picture" in item and rule not in ("ink", "keys"):
+            raise ValueError('a picture is answered by its frame. Use task = "ink".')
+        if self._word_size() * len(item.get("word", "")) * 0.75 > 1.7:
+            raise ValueError("the word would be wider than the screen. Lower size_deg.")
+        cards = expand(item, rule, self.colour_names(), self._language)
+        return [condition | {"congruency": condition["card"].congruency} for condition in cards]
+
     def unit(self, request: Request) -> tuple[int, str]:
-        return unit(request, self.pairing, self.background == "chain")
+        if self.display == "plain" and request.rule == "mixed":
+            raise ValueError('a mixed block needs the card to give the rule. Use display = "card".')
+        if request.items:
+            return super().unit(request)
+        pairing = "pairs" if self.in_pairs() else "all"
+        return unit(request, pairing, self.background == "chain", len(self.colours))
+
+    def orders(self, request: Request) -> bool:
+        return not request.items
 
     def deal(self, request: Request, rng: Random) -> list[Trial]:
-        pairs = self.pairs if self.pairing == "pairs" else None
-        dealer = Dealer(pairs, self.background == "chain", rng)
+        if request.items:
+            return self._dressed(super().deal(request, rng), request)
+        pairs, colours = self.pairs if self.in_pairs() else None, self._colours(self.colour_names())
+        dealer = Dealer(pairs, self.background == "chain", rng, colours)
         deal = {"block": dealer.block, "practice": dealer.practice, "list": dealer.card_list}
-        hand = {"hand": self.hand, "hand_order": " ".join(self.order)}
-        return [card_trial(*card, self._language, hand) for card in deal[request.kind](request)]
+        faces, hand = deal[request.kind](request), self._hand_cells()
+        return self._dressed([card_trial(*f, self._language, hand) for f in faces], request)
 
-    def response_art(self, response: str, teaching: bool) -> Art:
+    def trial(self, condition: Condition, rng: Random) -> Trial:
+        word = condition.get("word", "")
+        return card_trial(condition["card"], 1, word, self._language, self._hand_cells())
+
+    def _hand_cells(self) -> dict[str, str]:
+        return {"hand": self.hand, "hand_order": " ".join(self.order)}
+
+    def _dressed(self, trials: list[Trial], request: Request) -> list[Trial]:
+        """The trials with the lab's words and pictures, and as the display shows them."""
+        if self.display == "card" and not request.items:
+            return trials
+        longest = sorted(
+            {item.get("word", "") for item in request.items}, key=lambda w: (-len(w), w)
+        )
+        dressed = []
+        for trial in trials:
+            face = cast(CardFace, trial.shows[0].art)
+            if request.items:
+                face = replace(face, text=trial.factors["_shown"], among=tuple(longest[:5]))
+            art = self._displayed(face)
+            if picture := trial.factors.get("picture"):
+                art = FramedPicture(request.folder / picture, face.word, face.ink, self.bold_font)
+            factors = {name: value for name, value in trial.factors.items() if name != "_shown"}
+            factors |= {} if art is face else {"artwork": None}
+            dressed.append(replace(trial, shows=(Sprite(art),), factors=factors))
+        return dressed
+
+    def _displayed(self, face: CardFace) -> Art:
+        if self.display == "card":
+            return face
+        return Text(face.word, self.bold_font, self._word_size(), face.ink)
+
+    def _word_size(self) -> float:
+        """The type size, in screen heights, at which a capital letter spans `size_deg`."""
+        if not (self.size_deg and self.screen_width_cm and self.distance_cm):
+            return _PLAIN_SIZE * (self.display == "plain")
+        capital_cm = 2 * self.distance_cm * tan(radians(self.size_deg) / 2)
+        return (
+            capital_cm
+            * max(1, self._aspect)
+            / self.screen_width_cm
+            / capital_height(self.bold_font)
+        )
+
+    def reordered(self, trials: list[Trial]) -> list[Trial]:
+        """Each kind's two artworks take turns."""
+        shown = Counter[Kind]()
+        for place, trial in enumerate(trials):
+            if isinstance(face := trial.shows[0].art, CardFace):
+                shown[face.card.kind] += 1
+                artwork = 1 + shown[face.card.kind] % 2
+                factors = {**trial.factors, "artwork": f"{face.card.kind}{artwork}"}
+                shows = (Sprite(replace(face, artwork=artwork)),)
+                trials[place] = replace(trial, shows=shows, factors=factors)
+        return trials
+
+    def part(self, trial: Trial, name: str) -> Sequence[Sprite]:
+        """The cue is the card with no word. The word alone is white; the ink alone is a bar."""
+        art = trial.shows[0].art
+        shows_ink = (name == "target") == (trial.factors["task"] == "ink")
+        if isinstance(art, CardFace):
+            if name == "cue" or shows_ink:
+                return [Sprite(replace(art, text=_BAR * (name != "cue")))]
+            return [Sprite(replace(art, card=replace(art.card, ink=None), text=art.word))]
+        if isinstance(art, Text) and name != "cue":
+            return [Sprite(replace(art, text=_BAR) if shows_ink else replace(art, colour=WHITE))]
+        return super().part(trial, name)
+
+    def response_art(self, response: str, teaching: bool) -> Art | None:
         if self.hand == "memorised" and not teaching:
-            return CardBack(_HAND_HEIGHT)
+            return CardBack(_HAND_HEIGHT) if self.display == "card" else None
         patch, label = self.hand != "labels", self.hand != "patches"
-        return HandCard(Colour(response), self._language, patch, label, _HAND_HEIGHT)
+        return HandCard(self._colours([response])[0], self._language, patch, label, _HAND_HEIGHT)
 
     def examples(self, rule: str) -> list[tuple[Art, str | None]]:
-        (ink, word), (other, _) = self.pairs
-        background = other if self.background == "chain" else None
+        ink, *others, word = self._colours(self.order)
+        background = others[0] if self.background == "chain" else None
         cards = [Card(k, None if rule == "keys" else word, ink, background) for k in KINDS[rule]]
-        return [(CardFace(card, self._language, 0.3), required_colour(card)) for card in cards]
+        faces = [CardFace(card, self._language, 0.3) for card in cards]
+        return [(self._small(face), required_colour(face.card)) for face in faces]
+
+    def _small(self, face: CardFace) -> Art:
+        word = fitted(Text(face.word, self.bold_font, 0.05, face.ink), 0.18)
+        return face if self.display == "card" else Montage((Sprite(word),), 0.21, 0.15, PLATE)
 
     def rule_text(self, rule: str) -> str:
-        return self._language.text(f"rule.{rule}")
+        return self._language.text(f"{'rule' if self.display == 'card' else 'plain'}.{rule}")
 
     def introduction(self, labels: Sequence[str]) -> tuple[str, tuple[str, str]]:
-        text = self._language.text
-        fingers = text("instructions.hand", keys="  ".join(labels))
-        if self.hand == "memorised":
-            fingers += "\n" + text("instructions.memorise")
-        return text("instructions.text"), (text("instructions.hand_title"), fingers)
+        text, keys = self._language.text, "  ".join(labels)
+        if self.display == "card" and len(labels) == 4:
+            fingers = text("instructions.hand", keys=keys)
+            fingers += ("\n" + text("instructions.memorise")) * (self.hand == "memorised")
+            return text("instructions.text"), (text("instructions.hand_title"), fingers)
+        fingers = text("plain.fingers", keys=keys)
+        fingers += ("\n" + text("plain.memorise")) * (self.hand == "memorised")
+        return text("plain.text"), (text("plain.title"), fingers)
 
     def response_name(self, response: str) -> str:
-        return self._language.colour_words[Colour(response)]
+        return self._language.colour_words[self._colours([response])[0]]
 
     def advice(self, trial: Trial, label: str) -> str:
         colour = self.response_name(str(trial.answer))

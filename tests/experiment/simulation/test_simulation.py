@@ -19,7 +19,7 @@ PLANTED = {
 @pytest.mark.slow
 def test_the_analysis_recovers_every_planted_effect(strooplab, tmp_path):
     effects = [word for name, ms in PLANTED.items() for word in ("--effect", f"{name}={ms}")]
-    strooplab("simulate", "stroopd", "--participants", 120, "--seed", 2, "--out", "sim", *effects)
+    strooplab("simulate", "stroopd", "--participants", 150, "--seed", 2, "--out", "sim", *effects)
     results = json.loads(strooplab("analyze", "sim", "--json", "--no-report").stdout)
     for name, ms in (PLANTED | {"stroop": 120}).items():
         low, high = results["effects"][name]["ci95_ms"]

@@ -1,0 +1,197 @@
+"""The steps that show trials, and the one that makes them wait for a scanner."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from pydantic import Field, PrivateAttr, ValidationError, ValidationInfo, model_validator
+
+from ...stimuli.errors import suggest
+from ...stimuli.tasks.constraints import Constraint
+from ...stimuli.tasks.trial import Request
+from . import item_table
+from .keys import RESPONSE_KEYS
+from .mistakes import explain
+from .steps import MAX_TRIALS, Step, beside_protocol
+from .timing import Timing
+
+if TYPE_CHECKING:
+    from .protocol import Protocol
+
+# A timed run is dealt this many trials for each second, which nobody can use up.
+_TRIALS_A_SECOND = 6
+
+
+class TrialStep(Step):
+    """What a practice, a list and a block share."""
+
+    task: str = Field(default="ink", min_length=1)
+    trials: int = Field(default=0, ge=1, le=MAX_TRIALS)
+    items: list[dict[str, Any]] = Field(default=[])
+    where: dict[str, Any] = Field(default={})
+    pictures: dict[str, str] = Field(default={})
+    labels: dict[str, str | int] = Field(default={})
+    max_run: dict[str, int] = Field(default={})
+    min_gap: dict[str, int] = Field(default={})
+    timing: dict[str, Any] = Field(default={})
+    duration_s: float | None = Field(default=None, ge=1, le=3600)
+    feedback: bool = False
+    summary: bool = False
+    points: int = Field(default=0, ge=0, le=9999)
+    penalty: int = Field(default=0, ge=0, le=9999)
+    mouse: bool = False
+    _places: list[str] = PrivateAttr(default_factory=list)
+    _folder: Path = PrivateAttr(Path())
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _take_items_in(cls, given: Any, build: Callable[[Any], Self], info: ValidationInfo) -> Self:
+        """The rows and each picture's fingerprint join the step, and so the session file."""
+        if not isinstance(given, dict):
+            return build(given)
+        if isinstance(seconds := given.get("duration_s"), int | float) and 1 <= seconds <= 3600:
+            given = {"trials": min(MAX_TRIALS, int(_TRIALS_A_SECOND * seconds))} | given
+        rows, folder = _rows(given, info)
+        pictures = {
+            item["picture"]: item_table.picture_digest(place, folder / item["picture"])
+            for place, item in rows
+            if "picture" in item
+        }
+        step = build(given | {"items": [item for _, item in rows], "pictures": pictures})
+        if rows:
+            step._places, step._folder = [place for place, _ in rows], folder
+        return step
+
+    def constraints(self) -> list[Constraint]:
+        runs = [Constraint("max_run", *pair) for pair in self.max_run.items()]
+        return runs + [Constraint("min_gap", *pair) for pair in self.min_gap.items()]
+
+    def is_scored(self) -> bool:
+        return bool(self.points or self.penalty) or any("points" in item for item in self.items)
+
+    def timing_in(self, protocol: "Protocol") -> Timing:
+        try:
+            own = Timing.model_validate(self.timing)
+        except ValidationError as error:
+            raise ValueError(explain(error, "timing")) from None
+        return protocol.timing.model_copy(update={key: getattr(own, key) for key in self.timing})
+
+    def _request(self, kind: str, **options: Any) -> Request:
+        # A timed run can end anywhere, so it is dealt like a practice: deck by deck.
+        kind = "practice" if self.duration_s and kind == "block" else kind
+        return Request(
+            kind, self.task, self.trials, items=self.items, folder=self._folder, **options
+        )
+
+    def check(self, protocol: "Protocol") -> None:
+        task = protocol.task(self.task)
+        for name in self.labels:
+            item_table.check_factor(name, "labels")
+            if name in task.factors or any(name in item for item in self.items):
+                raise ValueError(f'labels: "{name}" is a factor of the trials too. Rename it.')
+        if any(not 1 <= rule.limit <= MAX_TRIALS for rule in self.constraints()):
+            raise ValueError("max_run and min_gap count trials. Use 1 or more.")
+        for place, item in zip(self._places, self.items, strict=True):
+            try:
+                for name in item.keys() - {*item_table.OWN_COLUMNS, *task.factors}:
+                    item_table.check_factor(name, "its column")
+                task.expand(item, self.task)
+            except ValueError as problem:
+                raise ValueError(f"{place}: {problem}") from None
+        if self.trials:
+            super().check(protocol)
+
+
+def _rows(given: dict[str, Any], info: ValidationInfo) -> tuple[list[tuple[str, Any]], Path]:
+    """The step's items with their places, and the folder from which their pictures are named."""
+    items, folder = given.get("items", []), beside_protocol("", info)
+    if isinstance(items, str):
+        rows, folder = item_table.read_items(folder / items), (folder / items).parent
+    elif isinstance(items, list) and all(isinstance(item, dict) for item in items):
+        rows = [(f"item {number}", item) for number, item in enumerate(items, 1)]
+    else:
+        raise ValueError('items names a table beside this file, as in items = "words.csv".')
+    rows = [(place, item_table.checked_item(place, item)) for place, item in rows]
+    if isinstance(where := given.get("where", {}), dict) and where:
+        if not rows:
+            raise ValueError('where picks rows of a table. Add one, as in items = "words.csv".')
+        keep = item_table.chosen([item for _, item in rows], where)
+        if not (rows := [row for row, kept in zip(rows, keep, strict=True) if kept]):
+            raise ValueError("where: no item has all of these values. Remove one.")
+    return rows, folder
+
+
+class Practice(TrialStep):
+    kind: Literal["practice"]
+    trials: int = Field(default=12, ge=1, le=MAX_TRIALS)
+    criterion: float = Field(default=0.85, ge=0, le=1)
+    tries: int = Field(default=3, ge=1, le=20)
+    neutral: bool = True
+    feedback: bool = True
+
+    def request(self) -> Request:
+        return self._request(self.kind, neutral=self.neutral)
+
+
+class CardList(TrialStep):
+    """A run of trials that are all congruent or all incongruent, as in Stroop's lists."""
+
+    is_part: ClassVar[bool] = True
+    kind: Literal["list"]
+    congruency: Literal["congruent", "incongruent"]
+    trials: int = Field(default=24, ge=1, le=MAX_TRIALS)
+
+    def request(self) -> Request:
+        return self._request(self.kind, congruency=self.congruency)
+
+
+class Block(TrialStep):
+    """With `items` and no `trials`, the protocol sets `trials` to what the table holds."""
+
+    is_part: ClassVar[bool] = True
+    kind: Literal["block"]
+    neutral: bool = True
+    congruent_share: float | None = Field(default=None, ge=0, le=1)
+    equal_frequency: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_that_depend(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        mixed = given.get("task") == "mixed"
+        shared_out = (
+            given.get("congruent_share") is not None or given.get("equal_frequency") is True
+        )
+        if given.get("items"):
+            if shared_out:
+                raise ValueError("the table's counts set the shares. Remove congruent_share.")
+            return given
+        trials = {} if "duration_s" in given else {"trials": 64 if mixed else 72}
+        return trials | {"neutral": not (mixed or shared_out or "congruent_share" in given)} | given
+
+    def request(self) -> Request:
+        shares = {"congruent_share": self.congruent_share, "equal_frequency": self.equal_frequency}
+        if self.duration_s and any(shares.values()):
+            raise ValueError("a timed block cannot keep to a share. Give it a table of items.")
+        return self._request(self.kind, neutral=self.neutral, **shares)
+
+
+class Scanner(Step):
+    """The blocks that follow wait for `key`, and count their onsets from it."""
+
+    kind: Literal["scanner"]
+    key: str = "5"
+    skip: int = Field(default=0, ge=0, le=100)
+
+    def keys(self) -> tuple[str, ...]:
+        return (self.key, f"num_{self.key}") if self.key.isdigit() else (self.key,)
+
+    def check(self, protocol: "Protocol") -> None:
+        if self.key not in RESPONSE_KEYS:
+            raise ValueError(f'key cannot be "{self.key}". {suggest(self.key, RESPONSE_KEYS)}')
+        if any(key in task.keys for task in protocol.all_tasks() for key in self.keys()):
+            raise ValueError(f'the scanner\'s key "{self.key}" is a response key too. Change keys.')
+        pairs = zip(protocol.step, [*protocol.step[1:], None], strict=True)
+        if any(step is self and not isinstance(after, Block | CardList) for step, after in pairs):
+            raise ValueError("a scanner step starts the block after it. Put it just before one.")
