@@ -195,7 +195,7 @@ def read_log(log: Log, options: ReadOptions) -> pd.DataFrame:
         rows.columns.pop(log.columns.get(column.name, ""), None)  # to free its memory
         if isinstance(value, Cells):
             used = sorted(value.counts(rows.live).keys() - {""})
-            place = pd.Index(used, dtype=str).get_indexer(value.levels).astype(np.int32)
+            place = pd.Index(used, dtype=str).get_indexer(pd.Index(value.levels)).astype(np.int32)
             frame[column.name] = pd.Categorical.from_codes(
                 place[value.codes[rows.live]], pd.Index(used, dtype=str)
             )
