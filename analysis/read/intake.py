@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ...experiment.logformat.names import parse_name
 from ...stimuli.errors import StrooplabError
 from .dataset import Dataset, InputFile
 from .files.finding import Finder
@@ -42,13 +41,9 @@ class Intake:
         done, total = 0, sum(file.size for file in self.files.values())
         with ThreadPoolExecutor(2) as pool, ExitStack() as stack:
             stack.callback(pool.shutdown, cancel_futures=True)
-            # Our own logs come by the thousand, and pyarrow parses them outside Python's lock.
-            ours = (
-                f
-                for f in self.files.values()
-                if f.path.suffix == ".csv" and parse_name(f.path.name)
-            )
-            parsing = {file.path: pool.submit(self._parse, file) for file in ours}
+            # Small CSV files come by the thousand, and pyarrow parses them outside Python's lock.
+            small = (f for f in self.files.values() if f.path.suffix == ".csv" and f.size < 10**6)
+            parsing = {file.path: pool.submit(self._parse, file) for file in small}
             for file in self.files.values():
                 with self._attempt([str(file.path)], file.named):
                     job = parsing.pop(file.path, None)
