@@ -11,6 +11,7 @@ from .frontend import Stopped
 from .instructions import introduction, opening, part_opening
 from .question_screens import ExperimenterPage
 from .questions import await_experimenter
+from .screens import Page
 from .session import Session
 from .trials import TrialLoop
 
