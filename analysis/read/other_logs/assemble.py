@@ -60,8 +60,8 @@ def assemble(parts: list[Part], options: ReadOptions, found: Findings) -> pd.Dat
         batch, row = batch[~twice], row[~twice]
     if options.session_column in ("@file", "@run"):
         visit = codes_of(trials, "participant", "session")
-        number = pd.Series(visit).groupby(codes_of(trials, "participant")).rank(method="dense")
-        trials["session"] = number.astype(int).astype(str)
+        rank = pd.Series(visit).groupby(codes_of(trials, "participant")).rank(method="dense")
+        trials["session"] = rank.astype(int).astype(str)
     _ask_about_shared_ids(trials, place, parts[0].id_columns, found)
     return _numbered(trials)
 
@@ -118,8 +118,9 @@ def _given_twice(trials: pd.DataFrame, place: Place, found: Findings) -> Mask:
     twice = _echoes(keys, times, trials["@run"].to_numpy())
     # A single trial can be seen to be there twice if it has a number or a place in its run.
     person = codes_of(trials, "participant", "session")
-    twice |= repeats(person, codes_of(trials, "@run", "@order"), what)
-    if (same := repeats(person, what) & trials["trial"].notna().to_numpy()).any():
+    if (same := repeats(person, what)).any():
+        twice |= repeats(person, codes_of(trials, "@run", "@order"), what)
+        same &= trials["trial"].notna().to_numpy()
         slot = repeats(person, codes_of(trials, "block", "trial"))
         twice |= same & (by_group(slot & ~same, person, "sum") == 0)
     originals = firsts(keys)

@@ -76,7 +76,7 @@ def trial_positions(
         named = [] if name == "@row" else [rows.require(name, "trial-column")]
         counters = ((name, [simple_numbers(rows[name])]) for name in named)
     found = "the order of the rows" * (options.trial_column == "@row")
-    position = np.arange(len(at))
+    position: Ints = np.arange(len(at))
     for name, counts in counters:
         *outer, count = (values[at] for values in counts)
         if np.isnan(count[live]).mean() > 0.05:

@@ -131,7 +131,8 @@ def id_columns(tool: Tool) -> list[str]:
             and not (v.key(name) == "id" and cells.distinct(rows.live) > rows.live.sum() / 2)
         ]
         if names:
-            return [name for name in names if rows.has_values(name)] or names
+            filled = {name: (rows[name].filled & rows.live).sum() for name in names}
+            return [name for name in names if 2 * filled[name] >= max(filled.values())]
     return []
 
 

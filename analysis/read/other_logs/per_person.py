@@ -106,7 +106,8 @@ def read_wide_means(tool: Tool, columns: dict[str, list[str]], options: ReadOpti
 
 def has_only_means(tool: Tool) -> bool:
     """Whether a table's only times are named as means, totals or the like."""
-    return type(tool) is Tool and not tool.rt_columns() and any(map(v.names_a_time, tool.rows.own))
+    of_trials = type(tool) is not Tool or tool.rt_columns() or tool.rows.first(tool.trial)
+    return not of_trials and any(map(v.names_a_time, tool.rows.own))
 
 
 def read_long_means(tool: Tool, condition: Condition, options: ReadOptions) -> Part | None:

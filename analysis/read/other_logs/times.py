@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ..findings import Choice, choice, counted, one_of, quoted
-from ..options import ReadOptions
+from ..options import ReadOptions, matcher
 from ..table import vocabulary as v
 from ..table.numbers import read_numbers, simple_numbers
 from ..table.rows import Rows
@@ -13,6 +13,7 @@ from ..table.text_column import Cells, Floats, Ints, Mask, by_group
 from ..tools.base import Tool
 
 _VAGUE = "(stroop|answer|key)?(time|zeit|tiempo|temps|tijd|tid)(taken)?(ms|s|sec|seconds)?|ms|msec"
+_WORDS = re.compile(r"(?!-?inf)[^\d#]{2,30}", re.I)  # a label, and not a mangled number
 _HOUR_MS = 3_600_000
 _STRAY_MS = 100_000  # one such time is a break; many mean that decimal marks were lost
 REWRITTEN = "which is no response time; a spreadsheet may have rewritten it"
@@ -124,6 +125,12 @@ def read_times(tool: Tool, name: str, options: ReadOptions) -> Floats:
         return read_times(tool, name, options)
     if unread.any():
         unread &= ~rows[name].where(lambda text: v.key(text) in v.NO_RESPONSE)
+        unread &= ~rows[name].where(matcher(options.missed))
+        if words := tuple(t for t in rows[name].counts(unread) if _WORDS.fullmatch(t)):
+            miss = choice("that means no response", missed=(*options.missed, *words))
+            drop = choice("those rows are not trials", drop=tuple(f"{name}={t}" for t in words))
+            if not options.skip_damaged:
+                raise rows.error(f"{name} holds {quoted(words)}.", unread, [miss, drop])
         rows.damage_cells(unread, name, REWRITTEN)
     values[np.isin(values, (9999, 99999, 999999)) & (values == np.nanmax(values, initial=0))] = -1
     scale = _scale(

@@ -55,7 +55,7 @@ def read_trials(tool: Tool, options: ReadOptions) -> Part | None:
         *people.columns,
         *filter(None, (people.session_column, condition.column, block, trial)),
     }
-    target = colours and (colours.word if options.task == "word" else colours.ink)
+    target = (colours.word if options.task == "word" else colours.ink) if colours else None
     accuracy = find_accuracy(tool, rt, target, known, options)
     _leave_out_screens(tool, rt, accuracy, condition, colours)
     times = read_times(tool, rt, options)

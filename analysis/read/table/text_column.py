@@ -113,7 +113,7 @@ def changes(codes: NDArray[Any]) -> Mask:
 
 def repeats(*codes: NDArray[Any]) -> Mask:
     """The rows whose combination of `codes` has come before."""
-    return pd.Series(groups(*codes)).duplicated().to_numpy()
+    return np.diff(np.maximum.accumulate(groups(*codes)), prepend=-1) == 0
 
 
 def firsts(codes: NDArray[Any]) -> Ints:

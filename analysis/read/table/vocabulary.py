@@ -80,7 +80,9 @@ _LABEL = re.compile(
 _SHORT_LABELS = {
     **dict.fromkeys(_keys("c k con cong kon kong cg comp match matched matching same"), CONGRUENT),
     **dict.fromkeys(
-        _keys("i ic ig inc ink incon incong inkon inkong icg incg incomp nonmatch diff different"),
+        _keys(
+            "i ic ig inc ink inco incon incong inkon inkong icg incg incomp nonmatch diff different"
+        ),
         INCONGRUENT,
     ),
     **dict.fromkeys(_keys("n neu neut ntr ctrl baseline"), NEUTRAL),

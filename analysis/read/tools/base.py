@@ -32,7 +32,10 @@ class Tool:
     run = ""  # the same throughout one run of the experiment
     clock = ""  # only ever rises during one run
     # Other columns that may rise from each trial to the next. They are checked before use.
-    order: tuple[str, ...] = ("thisn|(trial|presentation)?order", "(trial|stim)?onset|timestamp")
+    order: tuple[str, ...] = (
+        f"thisn|(trial)?order|(subject|overall|global|total){v.TRIAL}",
+        "(trial|stim)?onset|timestamp",
+    )
     experiment = "exp(eriment)?name|expid|taskname"
 
     def __init__(self, rows: Rows) -> None:

@@ -46,7 +46,10 @@ class PsychoPy(ComponentTool):
             innermost = reduce(lambda outer, inner: np.where(inner < 0, outer, inner), counts)
             loop = self.rows["@loop"]
             outer = [n * ~loop.where(name.__eq__) for name, n in zip(loops, counts, strict=True)]
-            yield "the loops' counters", [groups(self.runs, loop.codes) * 1.0, *outer, innermost]
+            yield (
+                "the loops' counters",
+                [groups(self.runs, loop.codes).astype(float), *outer, innermost],
+            )
         yield from super().counters()
 
     def time_columns(self) -> list[str]:

@@ -51,6 +51,7 @@ def two_tasks(name, labels, reads=False):
 DOUBTS = {
     "two times": lambda: plain(lambda t: {"rt 2 ($)": (t.rt or 0) + 120}),
     "no name for the time": lambda: plain(lambda t: {"how fast?": t.rt}, "rt"),
+    "a word for a miss": lambda: plain(lambda t: {"rt": t.rt or "zu langsam"}),
     "unit": lambda: plain(lambda t: {"rt_s": t.rt}, "rt"),
     "signed codes": lambda: plain(lambda t: {"cond": 1 if t.congruent else -1}, "condition"),
     "four codes": lambda: plain(

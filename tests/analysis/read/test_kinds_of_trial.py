@@ -62,6 +62,12 @@ def test_a_true_or_false_column_is_no_time(tmp_path):
     assert found(read(save(tmp_path, "a.csv", rows))) == truth("a")
 
 
+def test_a_summary_typed_beside_the_trials_offers_no_second_id(tmp_path):
+    rows = x.plain_rows("a", "b")
+    rows[0]["Participant"], rows[1]["Participant"] = "a", "b"
+    assert found(read(save(tmp_path, "a.csv", rows))) == truth("a", "b")
+
+
 def test_errors_that_have_no_time_are_not_misses(tmp_path):
     rows = x.plain_rows(*"abcd")
     assert "untimed" not in read(save(tmp_path, "a.csv", rows)).trials

@@ -17,6 +17,7 @@ def sheet(header, row="{n},{c},{i}", more=""):
     ("text", "unit"),
     [
         (sheet("student,congruent (s),incongruent (s)", more="7,,\n8,,\n"), "s"),
+        (sheet("id,timeCong,timeInco,errorsInco", "{n},{c},{i},{n}"), "s"),
         (sheet("Congruent,Incongruent", "{c},{i}"), "s"),
         (sheet("Name;Inkongruent;Kongruent", "P{n};{i};{c}").replace(".", ","), "s"),
         (sheet("Class 9b,,\n\nid,con,incon", "{n},{c} s,{i} s"), "s"),
