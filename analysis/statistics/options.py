@@ -1,5 +1,6 @@
 """The choices of an analysis."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,9 +30,13 @@ class Options:
     quantiles: tuple[float, ...] = defaults.QUANTILES
     quantile_type: int = defaults.QUANTILE_TYPE
     pool_lists: bool = False
+    contrast: tuple[str, ...] = ()
+    reference: tuple[str, ...] = ()
+    covariate: tuple[str, ...] = ()
+    equivalence: float | None = None
 
     def __post_init__(self) -> None:
-        for name in ("by", "exclude"):
+        for name in ("by", "exclude", "contrast", "reference", "covariate"):
             given = getattr(self, name)
             names = [given] if isinstance(given, str) else map(str, given)
             object.__setattr__(self, name, tuple(dict.fromkeys(names)))
@@ -48,4 +53,6 @@ class Options:
             raise StrooplabError("--splits must be from 1 to 1,000,000, and --seed 0 or more.")
         if not 0 < self.target_reliability < 1:
             raise StrooplabError("--target-reliability must lie between 0 and 1, such as 0.8.")
+        if self.equivalence is not None and not 0 < self.equivalence < math.inf:
+            raise StrooplabError("--equivalence must be a number of ms above 0, such as 10.")
         check_quantiles(self.quantiles, self.quantile_type)

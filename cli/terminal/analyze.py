@@ -20,8 +20,12 @@ _RULES = "Outliers: sd, mad, non-recursive, modified-recursive or hybrid."
 
 # The fields of `Options`, `Trimming` and `Limits`.
 CHOICES = (
+    Option("contrast", Names, "COLUMN=A,B", "The main result is level A minus B. Repeatable."),
     Option("by", Names, "COLUMN", "Compare the effects across this column. Repeatable."),
-    Option("participants", Path | None, "FILE", "A table with each person's group."),
+    Option("reference", Names, "COLUMN=LEVEL", "Compare a column's other levels with this one."),
+    Option("covariate", Names, "COLUMN", "Correlate the effects with this measure. Repeatable."),
+    Option("equivalence", float | None, "MS", "Test whether effects are smaller than this (TOST)."),
+    Option("participants", Path | None, "FILE", "A table with each person's group or measures."),
     Option("exclude", Names, "IDS", "Leave out these participants, parted by commas."),
     Option("exclude_flagged", bool, None, "Leave out the participants flagged as doubtful."),
     Option("pool_lists", bool, None, "Pool blocks that differ in their share of congruent trials."),
