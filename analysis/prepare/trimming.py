@@ -129,7 +129,7 @@ def trim_each(
         if "_weight" in table:
             del table["_weight"]
         if trimming.rule != "none":
-            cells = cells or _design_cells(table, rows, trimming.within)
+            cells = cells or design_cells(table, rows, trimming.within)
             weights = _weights(cells, trimming)
             status[rows[weights == 0]] = STATUSES.index("outlier")
             if trimming.rule == "hybrid":
@@ -211,7 +211,7 @@ def _is_trimmed(trials: pd.DataFrame) -> bool:
     )
 
 
-def _design_cells(trials: pd.DataFrame, rows: Codes, within: Iterable[str]) -> Cells:
+def design_cells(trials: pd.DataFrame, rows: Codes, within: Iterable[str]) -> Cells:
     """Slow conditions are judged by their own spread, or trimming would eat their effect."""
     design = ("participant", "task", "block_type", "congruency", "_load")
     parts: list[Codes | Mask] = [
