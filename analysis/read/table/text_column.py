@@ -113,7 +113,7 @@ def changes(codes: NDArray[Any]) -> Mask:
 
 def repeats(*codes: NDArray[Any]) -> Mask:
     """The rows whose combination of `codes` has come before."""
-    return np.diff(np.maximum.accumulate(groups(*codes)), prepend=-1) == 0
+    return ~np.diff(np.maximum.accumulate(groups(*codes)), prepend=-1).astype(bool)
 
 
 def firsts(codes: NDArray[Any]) -> Ints:
