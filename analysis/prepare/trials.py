@@ -165,6 +165,7 @@ def _planning_load(trials: pd.DataFrame) -> "pd.Categorical[Any]":
     """Another study's `load` column, say with `control` and `high`, is not our planning load."""
     names = ["control", "plan"]
     if "load" in trials and ("format_version" in trials or occurring(trials, "load") == names):
+        names[1:1] = ["memory"] * ("memory" in occurring(trials, "load"))
         return _ordered(trials["load"], names, closed=False)
     return pd.Categorical.from_codes(np.full(len(trials), -1, dtype=np.int8), pd.Index(names))
 

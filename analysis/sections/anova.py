@@ -86,7 +86,8 @@ def _designs(study: Study) -> Iterator[tuple[str, list[str], Mask, str]]:
         mixed = study.effects["switch_cost"].cell >= 0
         yield "mixed_blocks", ["task", "transition", "congruency"], mixed, "mixed blocks"
     if load := study.effects.get("load_interaction"):
-        yield "load", ["load", "congruency"], load.cell >= 0, load.basis
+        rows = (load.cell >= 0) | (study.effects.get("memory_interaction", load).cell >= 0)
+        yield "load", ["load", "congruency"], rows, load.basis
 
 
 def _rows_across(study: Study, by: list[str]) -> tuple[Mask, str]:

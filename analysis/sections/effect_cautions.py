@@ -45,8 +45,9 @@ def _main_effect(study: Study, result: Result, part: Section) -> None:
             f"The {title} of {listed(far)} lies very far from the others, and is kept in.",
             "Check those data. The Wilcoxon test is little moved by them.",
         )
-    if len(occurring(study.trials, "_load", selection.cell >= 0)) > 1:
-        part.body.append(f"The {title} pools the plan and the control episodes.")
+    if len(loads := occurring(study.trials, "_load", selection.cell >= 0)) > 1:
+        *others, last = (f"the {load}" for load in reversed(loads))
+        part.body.append(f"The {title} pools {', '.join(others)} and {last} episodes.")
         part.caveats.append(str(part.body[-1]))
     errors = result.get("errors", {})
     if max(result.get("p", 1), errors.get("p", 1)) < 0.05 and result["t"] * errors["t"] < 0:

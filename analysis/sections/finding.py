@@ -9,19 +9,28 @@ from ..statistics.individuals import individual
 from ..statistics.inference import Result
 from ..statistics.study import Study
 
+# In a planning study, these are the questions that were asked. Each has a subject and an object.
+_LOADS = {
+    "load_interaction": ("Holding a plan", "that"),
+    "planning_interaction": ("Compared with memorising a solution, planning it", "the effect"),
+}
+
 
 def finding(study: Study, results: dict[str, Result]) -> str:
-    sentence = _main(study, results[study.main])
-    load = results.get("load_interaction", {})
-    if "p" not in load or study.main == "load_interaction" or study.options.measure == "log":
-        return sentence
-    # In a planning study, this is the question that was asked.
+    sentences = [_main(study, results[study.main])]
+    if study.main not in _LOADS and study.options.measure != "log":
+        found = ((results.get(name, {}), words) for name, words in _LOADS.items())
+        sentences += [_load(study, load, *words) for load, words in found if "p" in load]
+    return " ".join(sentences)
+
+
+def _load(study: Study, load: Result, subject: str, unchanged: str) -> str:
     low, high = (wording.number(bound, 0) for bound in load["ci95_ms"])
     size, interval = _size(study, load["mean_ms"]), f"95% interval {low} to {high} ms"
     if load["p"] >= 0.05:
-        return f"{sentence} Holding a plan did not clearly change that ({interval})."
+        return f"{subject} did not clearly change {unchanged} ({interval})."
     change = "added {} ms to" if load["mean_ms"] > 0 else "took {} ms off"
-    return f"{sentence} Holding a plan {change.format(size)} the effect ({interval})."
+    return f"{subject} {change.format(size)} the effect ({interval})."
 
 
 def _main(study: Study, result: Result) -> str:

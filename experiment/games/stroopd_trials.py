@@ -40,8 +40,8 @@ class TopCard:
 class Trials:
     """The first colour pressed to each card is a trial: a test if it was new, else a warm-up.
 
-    A click takes longer than a key, so it is never a test.
-    The cards between two trials are other players', so no trial has a predecessor.
+    A click's time includes moving the mouse, so it is never a test. The cards between two trials
+    are other players', so no trial has a predecessor.
     """
 
     def __init__(self, session: GameSession) -> None:

@@ -30,6 +30,8 @@ def add_stroopd(section: Section, logged: pd.DataFrame) -> None:
         f"player's own card, which they saw coming, and {totals['on_seen_card']:,} onto a card "
         "that they had had time to read."
     )
+    if clicks := totals.get("by_mouse"):
+        account += f" Also left out: {counted(clicks, 'play')} by mouse rather than by key."
     shown = people[list(_HEADINGS)].rename(columns=_HEADINGS).rename_axis("Participant")
     table = Table("stroopd_play", "Stroop'd play", people.reset_index(), shown.reset_index())
     section.body += [account, table]
@@ -46,7 +48,8 @@ def add_stroopd(section: Section, logged: pd.DataFrame) -> None:
 
 def _counts(logged: pd.DataFrame) -> pd.DataFrame:
     rows = logged[logged["actor"] == "person"]
-    plays = rows["action"].isin(["play"])
+    clicks = rows["action"].isin(["play"]) & rows["key"].isin(["mouse"])
+    plays = rows["action"].isin(["play"]) & ~clicks
     challenges = rows["action"].isin(["challenge"]) & rows["refusal"].isna()
     flags = {
         **{f"on_{s}_card": plays & rows["sight"].isin([s]) for s in ("new", "own", "seen")},
@@ -55,4 +58,6 @@ def _counts(logged: pd.DataFrame) -> pd.DataFrame:
         "challenges_won": challenges & rows["correct"].isin([1]),
         "false_starts": rows["action"].isin(["touch"]) & rows["refusal"].isna(),
     }
+    if clicks.any():
+        flags["by_mouse"] = clicks
     return pd.DataFrame(flags).groupby(rows["participant"], observed=True).sum()

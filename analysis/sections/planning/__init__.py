@@ -1,5 +1,7 @@
 """The planning section of the results: puzzle scores, and whether plans were held."""
 
+import pandas as pd
+
 from ...statistics.study import Study
 from ...wording import counted
 from ..section import Section
@@ -31,10 +33,32 @@ def section(study: Study) -> Section | None:
         add_scores(found, alone, study.simulated)
     if tests["load"].notna().any():
         with found.attempt("planning.plans_held"):
-            add_plans_held(found, whole[whole["load"].notna()])
+            add_plans_held(found, whole[whole["load"].notna()], "plan")
+    if (tests["load"] == "memory").any():
+        with found.attempt("planning.solutions_held"):
+            add_plans_held(found, whole[whole["load"].notna()], "memory")
+    if (moves := study.data.tables.get("moves")) is not None:
+        _add_devices(found, moves[moves["phase"] == "test"])
     if interrupted:
         found.body.append(
             f"Left out: {counted(interrupted, 'puzzle')} that a pause or a restart interrupted."
         )
         found.caveats.append(str(found.body[-1]))
     return found
+
+
+def _add_devices(found: Section, moves: pd.DataFrame) -> None:
+    """Say if moves were made by mouse. Their times are not comparable with those by keys."""
+    clicked = moves.filter(["source_key", "pile_key"]).eq("mouse").any(axis=1)
+    if not clicked.any():
+        return
+    found.results["planning"]["moves_by_mouse"] = float(clicked.mean())
+    if clicked.all():
+        found.apa_methods = f"{found.apa_methods} Skip-Bo moves were made by mouse.".strip()
+        return
+    found.caution(
+        f"{clicked.sum():,} of {len(moves):,} Skip-Bo moves were made by mouse and the rest by "
+        "keys, and the scores pool both.",
+        "With mouse = true on its steps, a protocol takes the mouse alone.",
+        sorted(map(str, set(moves["participant"][clicked]))),
+    )

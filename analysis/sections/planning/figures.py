@@ -52,7 +52,7 @@ def draw_trap_cost(figure: "Figure", shares: pd.DataFrame) -> None:
     axes.legend()
 
 
-def draw_plans_held(figure: "Figure", people: pd.DataFrame) -> None:
+def draw_plans_held(figure: "Figure", people: pd.DataFrame, load: str) -> None:
     axes = figure.add_subplot()
     ranked = people.sort_values("solved_in_minimum")
     x = np.arange(len(ranked))
@@ -60,5 +60,6 @@ def draw_plans_held(figure: "Figure", people: pd.DataFrame) -> None:
     axes.vlines(x, chance, solved, color=palette.FAINT)
     axes.plot(x, solved, "o", color=palette.BLUE, label="In the minimum")
     axes.plot(x, chance, "_", color=palette.INK, markersize=9, label="Chance")
-    axes.set(xticks=[], xlabel="Participants, in order", ylabel="Plan boards (%)", ylim=_PERCENT)
+    axes.set(xticks=[], xlabel="Participants, in order", ylim=_PERCENT)
+    axes.set_ylabel(f"{load.capitalize()} boards (%)")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -1,4 +1,4 @@
-"""The manipulation check: were `plan` boards solved at speed, well above chance?
+"""The manipulation check: were `plan` and `memory` boards solved at speed, well above chance?
 
 It counts boards solved in the minimum, since with the spare moves greedy play solves many traps.
 """
@@ -21,13 +21,22 @@ from .scores import possible_interval, shown
 WELL_ABOVE = 0.25  # how far the share solved must lie above chance
 ALPHA = 0.05
 
+# For each load: its key in the results, what was to be held, and the doubt if it was not.
+_HELD = {
+    "plan": ("plans_held", "plans", "The load interaction may not be an effect of holding a plan."),
+    "memory": (
+        "solutions_held",
+        "shown solutions",
+        "Plan − memory may then include the cost of remembering, and not only that of planning.",
+    ),
+}
 _ROWS = {
-    "solved_in_minimum": "Plan boards solved in the minimum (%)",
+    "solved_in_minimum": "{} boards solved in the minimum (%)",
     "chance": "Expected in the minimum by chance (%)",
-    "solved": "Plan boards solved at all (%)",
+    "solved": "{} boards solved at all (%)",
     "chance_solved": "Expected at all by chance (%)",
     "control_solved": "Control boards solved (%)",
-    "study_ms": "Plan boards studied (s)",
+    "study_ms": "{} boards studied (s)",
     "control_study_ms": "Control boards shown (s)",
 }
 
@@ -49,10 +58,10 @@ def at_least(successes: int, chances: Iterable[float]) -> float:
     return min(1.0, float(counts[successes:].sum()))
 
 
-def add_plans_held(section: Section, episodes: pd.DataFrame) -> None:
-    plans = episodes[episodes["load"] == "plan"]
+def add_plans_held(section: Section, episodes: pd.DataFrame, load: str) -> None:
+    plans = episodes[episodes["load"] == load]
     if plans.empty:
-        raise NotComputable("No plan episode was played to its end without a pause.")
+        raise NotComputable(f"No {load} episode was played to its end without a pause.")
     plans = plans.assign(
         chance=_chances(plans, "min_moves"), chance_solved=_chances(plans, "budget")
     )
@@ -65,16 +74,17 @@ def add_plans_held(section: Section, episodes: pd.DataFrame) -> None:
     p = test["p"] if "p" in test else _exact_p(plans)
     held = bool(test["mean"] >= WELL_ABOVE and p < ALPHA)
     doubtful = list(people.index[(excess < WELL_ABOVE) | (people["p"] >= ALPHA)])
-    section.results["planning"]["plans_held"] = result | {
+    result = section.results["planning"][_HELD[load][0]] = result | {
         "above_chance": test,
         "p": p,
         "held": held,
         "doubtful": doubtful,
     }
-    columns = people[["boards", "solved_in_minimum", "chance", "solved", "p"]].add_prefix("plan_")
+    columns = people[["boards", "solved_in_minimum", "chance", "solved", "p"]]
+    columns = columns.add_prefix(f"{load}_")
     before = section.participants
     section.participants = columns if before is None else before.join(columns, how="outer")
-    _describe(section, people, section.results["planning"]["plans_held"])
+    _describe(section, people, result, load)
 
 
 def _chances(boards: pd.DataFrame, moves: str) -> list[float]:
@@ -94,41 +104,46 @@ def _by_participant(plans: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame
     return people.join(control.add_prefix("control_"))
 
 
-def _describe(section: Section, people: pd.DataFrame, result: Result) -> None:
+def _describe(section: Section, people: pd.DataFrame, result: Result, load: str) -> None:
+    key, what, doubt = _HELD[load]
     solved, chance = (number(100 * result[row]["mean"]) for row in ("solved_in_minimum", "chance"))
     evidence = (
-        f"{solved}% of plan boards were solved at speed in the minimum, against {chance}% "
+        f"{solved}% of {load} boards were solved at speed in the minimum, against {chance}% "
         f"expected by chance, {p_clause(result['p'])}."
     )
-    verdict = f"Plans were {'held' if result['held'] else 'not shown to be held'}: {evidence}"
+    held = "held" if result["held"] else "not shown to be held"
+    verdict = f"{what.capitalize()} were {held}: {evidence}"
     if not result["held"]:
-        section.caution(f"{verdict} The load interaction may not be an effect of holding a plan.")
-    rows = [(label, shown(result[row], row)) for row, label in _ROWS.items() if row in result]
+        section.caution(f"{verdict} {doubt}")
+    labels = {row: label.format(load.capitalize()) for row, label in _ROWS.items()}
+    rows = [(label, shown(result[row], row)) for row, label in labels.items() if row in result]
     section.body += [
         verdict,
         Table(
-            "plans_held",
-            "Were the plans held?",
+            key,
+            f"Were the {what} held?",
             people.reset_index(),
             pd.DataFrame(rows, columns=["Measure", "Mean [95% CI]"]),
-            "Chance is the better of random and greedy play on the same boards. Plans count as "
-            f"held if the share solved in the minimum is at least {100 * WELL_ABOVE:.0f} points "
-            "above it, with p < .05.",
+            "Chance is the better of random and greedy play on the same boards. "
+            f"{what.capitalize()} count as held if the share solved in the minimum is at least "
+            f"{100 * WELL_ABOVE:.0f} points above it, with p < .05.",
         ),
         Figure(
-            "plans_held",
-            "Each participant's share of plan boards solved in the minimum, and its chance level.",
-            partial(draw_plans_held, people=people),
+            key,
+            f"Each participant's share of {load} boards solved in the minimum, and its chance "
+            "level.",
+            partial(draw_plans_held, people=people, load=load),
         ),
     ]
     section.terminal.append(verdict)
     if doubtful := result["doubtful"]:
         flagged = (
-            f"{counted(len(doubtful), 'participant')} did not solve plan boards well above "
+            f"{counted(len(doubtful), 'participant')} did not solve {load} boards well above "
             f"chance: {listed(doubtful)}. Nobody was excluded for it."
         )
         section.body.append(flagged)
         section.terminal.append(flagged)
         section.caveats.append(flagged.replace(f": {listed(doubtful)}.", "."))
     section.finding = section.finding or verdict
-    section.apa_results = f"{section.apa_results} In the planning episodes, {evidence}".strip()
+    where = "In the planning episodes," if load == "plan" else "For comparison,"
+    section.apa_results = f"{section.apa_results} {where} {evidence}".strip()

@@ -27,6 +27,17 @@ _PLAIN_SIZE = 0.1
 _BAR = "XXXX"  # carries the ink while the word is not shown
 _BUILT_IN = {str(colour): colour for colour in Colour}
 _SIGN = {"congruent": -1, "neutral": 0, "incongruent": 1}
+# Effects that are the sum of two others, with the first one's share where only the sum is given.
+_SUMS = {
+    "stroop": ("interference", "facilitation", 0.8),
+    "load_interaction": ("planning_interaction", "memory_interaction", 0.5),
+}
+# What each load adds to a simulated Stroop effect.
+_LOADS = {
+    "plan": {"load_interaction": 0.5},
+    "control": {"load_interaction": -0.5},
+    "memory": {"load_interaction": -0.5, "memory_interaction": 1},
+}
 
 
 class Stroopd(Task, StroopdSettings):
@@ -204,21 +215,21 @@ class Stroopd(Task, StroopdSettings):
         return self._language.text(f"feedback.{trial.factors['task']}", colour=colour, key=label)
 
     def planted(self, given: Mapping[str, float]) -> dict[str, float]:
-        """`stroop` is the sum of `interference` and `facilitation`."""
         effects = super().planted(given)
-        if "stroop" in given:
-            if "facilitation" not in given:
-                interference = given.get("interference", 0.8 * given["stroop"])
-                effects["facilitation"] = given["stroop"] - interference
-            if "interference" not in given:
-                effects["interference"] = given["stroop"] - effects["facilitation"]
-        total = effects["interference"] + effects["facilitation"]
-        if not isclose(given.get("stroop", total), total, abs_tol=1e-6):
-            raise StrooplabError(
-                f"--effect: stroop is interference plus facilitation, here {total:g} ms. "
-                "Give two of the three."
-            )
-        return effects | {"stroop": given.get("stroop", total)}
+        for total, (first, second, share) in _SUMS.items():
+            if total in given:
+                if second not in given:
+                    effects[second] = given[total] - given.get(first, share * given[total])
+                if first not in given:
+                    effects[first] = given[total] - effects[second]
+            both = effects[first] + effects[second]
+            effects[total] = given.get(total, both)
+            if not isclose(effects[total], both, abs_tol=1e-6):
+                raise StrooplabError(
+                    f"--effect: {total} is {first} plus {second}, here {both:g} ms. "
+                    "Give two of the three."
+                )
+        return effects
 
     def costs(self, row: Mapping[str, Any]) -> dict[str, float]:
         """These contrasts share their trials, so each cost is set to leave the others alone."""
@@ -228,10 +239,8 @@ class Stroopd(Task, StroopdSettings):
             costs = {
                 "interference" if sign > 0 else "facilitation": sign,
                 "sequence": -sign * _SIGN.get(row.get("previous_congruency", ""), 0) / 4,
-                "load_interaction": sign
-                * {"plan": 1, "control": -1}.get(row.get("load", ""), 0)
-                / 4,
             }
+            costs |= {k: sign * part / 2 for k, part in _LOADS.get(row.get("load", ""), {}).items()}
         if row["block_type"] == "mixed":
             costs |= {"mixing_cost": 1, "switch_cost": row.get("transition") == "switch"}
         return costs

@@ -50,7 +50,7 @@ def scenes_of(code, folder):
     items = f"text,type,min,max,anchors\na,text\nb,,-5,5,{'Not at all true of me|' * 2}Yes\n"
     (folder / "items.csv").write_text(f"{items}{'Long words ' * 17},,,,{'a|' * 10}a", "utf-8")
     scenes, language = {}, load_language(code)
-    for number, name in enumerate(("stroopd", "planning", folder / "own.toml")):
+    for number, name in enumerate(("stroopd", "planning", folder / "own.toml", "planning-memory")):
         protocol, watcher = load_protocol(name, code), Watcher(presses_at_random=number == 2)
         with enrol(protocol, Study(folder), f"p{number}", seed=1, durable=False) as log:
             run_protocol(protocol, log, SimulatedFrontEnd(watcher))

@@ -23,11 +23,11 @@ from support.paths import FROZEN
 EVEN = "build 4 9 0 0; hand 5 10; discards 6 5 / - / - / -; stock 7"
 
 
-def analysed(*rows):
+def analysed(*rows, **tables):
     usual = {"session": "1", "step": 1, "phase": "test", "source": "lab", "interrupted": 0}
     usual |= {"position": EVEN, "min_moves": 3, "budget": 5, "puzzle_kind": "other"}
     table = pd.DataFrame([usual | row for row in rows], columns=list(PUZZLES.names))
-    return analyze(Dataset(pd.DataFrame(), "lab", native=True, tables={"puzzles": table}))
+    return analyze(Dataset(pd.DataFrame(), "lab", native=True, tables={"puzzles": table, **tables}))
 
 
 def puzzle(participant, name, solved, first=1000, execution=2000, **more):
@@ -201,3 +201,42 @@ def test_traps_and_twins_are_compared_on_pairs_with_both_halves_solved(tmp_path)
     means = {row["kind"]: row["execution_ms"]["mean"] for row in results["by_kind"]}
     paired = results["trap_cost"]["execution_ms"]["mean"]
     assert means["trap"] - means["twin"] == pytest.approx(paired)
+
+
+@pytest.mark.slow
+def test_planning_is_told_from_remembering(tmp_path):
+    planted = {"planning_interaction": 90, "memory_interaction": -40}
+    simulate(load_protocol("planning-memory"), 12, tmp_path, seed=2, effects=planted)
+    found = analyze(tmp_path, Options(splits=100))
+    results = found.results
+    for name, ms in (planted | {"load_interaction": 50}).items():
+        low, high = results["effects"][name]["ci95_ms"]
+        assert abs(results["effects"][name]["mean_ms"] - ms) < 0.75 * (high - low) < 50, name
+
+    times = defaultdict(list)
+    for path in tmp_path.glob("*_trials.csv"):
+        for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines()):
+            if (row["phase"], row["correct"]) == ("test", "1") and float(row["rt_ms"]) >= 200:
+                times[row["load"], row["congruency"], row["participant"]].append(
+                    float(row["rt_ms"])
+                )
+    stroop = defaultdict(float)
+    for (load, congruency, _), own in times.items():
+        stroop[load] += fmean(own) / 12 * (1 if congruency == "incongruent" else -1)
+    assert {load: row["mean_ms"] for load, row in results["load"].items()} == pytest.approx(stroop)
+    planning = results["effects"]["planning_interaction"]["mean_ms"]
+    assert planning == pytest.approx(stroop["plan"] - stroop["memory"])
+    assert results["effects"]["stroop"]["mean_ms"] == pytest.approx(fmean(stroop.values()), abs=2)
+    assert results["planning"]["solutions_held"]["held"]
+    assert results["planning"]["moves_by_mouse"] == 1
+    assert f"planning it added {planning:.0f} ms to the effect" in json.dumps(results)
+
+
+def test_solutions_that_were_not_held_and_mixed_devices_are_reported():
+    rows = [*boards("a", 12), *(row | {"load": "memory"} for row in boards("a", 2))]
+    moves = pd.DataFrame({"participant": ["a", "b"], "source_key": ["mouse", "s"], "phase": "test"})
+    results = analysed(*rows, moves=moves).results
+    planning, said = results["planning"], json.dumps(results)
+    assert (planning["plans_held"]["held"], planning["solutions_held"]["held"]) == (True, False)
+    assert "Shown solutions were not shown to be held: 16.7% of memory boards" in said
+    assert "1 of 2 Skip-Bo moves were made by mouse" in said
