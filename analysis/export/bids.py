@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from .contents import Contents
-from .events import EVENTS
+from .events import EVENTS, by_scan
 from .files import guarded, write_json, write_readme, write_table
 from .people import Session
 from .session_files import SIDECAR_KEY, part
@@ -56,8 +56,10 @@ def write_bids(contents: Contents, root: Path) -> list[str]:
 def _write_session(contents: Contents, session: Session, root: Path) -> None:
     subject, visit = f"sub-{contents.subjects[session.participant]}", f"ses-{session.number}"
     folder = root / subject / visit / "beh"
-    for table, cells in session.tables.items():
-        stem = f"{subject}_{visit}_task-{contents.tasks[session.cell('protocol'), table]}_events"
+    files = ((table, *run) for table, rows in session.tables.items() for run in by_scan(rows))
+    for table, run, cells in files:
+        task = contents.tasks[session.cell("protocol"), table]
+        stem = f"{subject}_{visit}_task-{task}{run}_events"
         _write_tsv(folder / f"{stem}.tsv", EVENTS[table].cells(cells, session.record))
         if session.record:
             software = {

@@ -32,10 +32,12 @@ class Session:
 # Without format_version, by which a reader knows a table of the log.
 _LOGGED = {c.name: Variable.of(c) for c in SESSION_COLUMNS if c.name != "format_version"}
 _GROUP = Variable("group", "integer", "Counterbalancing group: the key map and the order of tasks.")
+_ARM = Variable("arm", "text", "The arm of the study. Empty if it has none.")
 _PARTICIPANT = (
     _LOGGED["participant"],
     _LOGGED["source"],
     _GROUP,
+    _ARM,
     Variable("sessions", "integer", "Sessions in this data set."),
 )
 _SESSION = (
@@ -45,6 +47,7 @@ _SESSION = (
     Variable("minutes", "number", "From its start to its end, gaps included.", unit="min"),
     Variable("days_after_first", "integer", "Time since the person's first session.", unit="d"),
     _GROUP,
+    _ARM,
     Variable("seed", "text", "Seed of the session's sequences."),
     Variable("key_map", "text", "The response that each key gave."),
     Variable("stimulus_language", "text", "Code of the language of the words and the texts."),
@@ -114,6 +117,7 @@ def _session_row(
     return {
         **{name: session.cell(name) for name in _LOGGED},
         **{name: record.get(name) for name in copied},
+        "arm": record.get("arm"),
         "gaps": len(entries(record, "gaps")) if record else None,
         "minutes": f"{(end - start).total_seconds() / 60:.1f}" if start and end else None,
         "days_after_first": None if since is None else round(since.total_seconds() / 86_400),

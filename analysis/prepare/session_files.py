@@ -31,7 +31,7 @@ _TROUBLES: tuple[tuple[Callable[[Record], object], str], ...] = (
 
 
 def about_people(sessions: list[Record], taken: Collection[str]) -> pd.DataFrame:
-    """Each participant's counterbalance group, first answers and questionnaire scores.
+    """Each participant's counterbalance group, arm, first answers and questionnaire scores.
 
     A question whose name is `taken` by another column gets `answer_` before it.
     """
@@ -42,8 +42,9 @@ def about_people(sessions: list[Record], taken: Collection[str]) -> pd.DataFrame
     for who, own in visits.items():
         answers = first_answers(own).items()
         named = {f"answer_{name}" if name in taken else name: value for name, value in answers}
-        group = next((s["group"] for s in own if s.get("group") is not None), None)
-        found[who] = {k: v for k, v in ({"counterbalance": group} | named).items() if v is not None}
+        group, arm = (next(filter(None, (s.get(k) for s in own)), None) for k in ("group", "arm"))
+        facts = {"counterbalance": group, "arm": arm} | named
+        found[who] = {name: value for name, value in facts.items() if value is not None}
     return pd.DataFrame(list(found.values()), index=list(found), dtype=object)
 
 
