@@ -21,6 +21,7 @@ from .sections import (
     participants,
     planning,
     planning_load,
+    points,
     reliability,
     sensitivity,
 )
@@ -33,6 +34,7 @@ Maker = Callable[[Study], Section | None]
 # In the order of the report. Each returns None where the data hold nothing of its kind.
 # Those marked True are made once for each task that has an effect.
 SECTIONS: tuple[tuple[Maker, bool], ...] = (
+    (points.section, False),
     (effects.missing, False),
     (effects.section, True),
     (planning_load.section, False),

@@ -27,7 +27,7 @@ class Results:
     def finding(self) -> str:
         """The main result of each task, in a plain sentence."""
         found = [section for section in self.sections if section.finding]
-        effects = [section for section in found if "effects" in section.results]
+        effects = [section for section in found if section.is_main or "effects" in section.results]
         reason = next(iter(self.study.selections.values()), "The study names none.")
         sentences = " ".join(section.finding for section in effects or found[:1])
         return sentences or f"No effect could be computed. {reason}"

@@ -53,6 +53,8 @@ class Section:
     participants: pd.DataFrame | None = None
     # One plain sentence. The report opens with those of the effects, or else with the first.
     finding: str = ""
+    # Whether its finding is the study's main one, and so comes before the effects'.
+    is_main: bool = False
     # Sentences for the two paragraphs to paste.
     apa_methods: str = ""
     apa_results: str = ""

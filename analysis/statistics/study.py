@@ -29,7 +29,7 @@ NO_TRIALS = "The table has one row per person, not single trials."
 _NO_CELLS = "No participant has a valid trial in every cell that this needs."
 _NO_ORDER = "The files do not say in which order the trials were run."
 # Columns of participants.csv that a question must not hide.
-_OWN_COLUMNS = ("counterbalance", "excluded", "flags", "simulated")
+_OWN_COLUMNS = ("counterbalance", "excluded", "flags", "points", "simulated")
 
 
 @dataclass(eq=False)

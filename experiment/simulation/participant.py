@@ -19,6 +19,7 @@ from .respondent import respond
 
 _EXTRA_SD = 10
 _LAPSES = 0.004
+_LONGEST_LAPSE_MS = 10_000
 _ERRORS_PER_MS = 0.0004  # What slows a response also makes it likelier to be wrong.
 
 
@@ -85,7 +86,8 @@ class SimulatedParticipant:
             part * self.effect(task, name) for name, part in task.costs(screen.facts).items()
         )
         cost += sum(ms * share(contrast, screen.facts) for contrast, ms in self._extra)
-        if rng.random() < _LAPSES:
+        # Nobody sits out a long deadline, which could use up a whole timed block.
+        if rng.random() < _LAPSES and (trial.deadline_ms or 0) <= _LONGEST_LAPSE_MS:
             return []
         response = trial.answer
         if rng.random() < self._errors + _ERRORS_PER_MS * cost:
