@@ -9,6 +9,7 @@ CLASSROOM_FOLDER = DATA_FOLDER / "classroom"
 GAMES_FOLDER = DATA_FOLDER / "games"
 SIMULATED_FOLDER = DATA_FOLDER / "simulated"
 PROTOCOL_COPY = Path("my-study.toml")
+PREVIEW_FOLDER = Path("preview")
 CARDS_PDF = Path("stroopd-cards.pdf")
 STOPWATCH_FILE = "stopwatch.csv"
 

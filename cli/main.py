@@ -67,7 +67,11 @@ for _command in (
     *(analyze.analyze, export.export, power.power, simulate.simulate),
 ):
     app.command()(_command)
-_group("protocol", "Write a protocol of your own, and check it.", protocol.copy, protocol.check)
+_group(
+    "protocol",
+    "Write a protocol of your own, check it, and see its screens.",
+    *(protocol.copy, protocol.check, protocol.preview),
+)
 _group("puzzles", "Make Skip-Bo puzzles, or solve your own.", puzzles.make, puzzles.solve)
 _group("language", "Start or test a language file of your own.", language.new, language.check)
 

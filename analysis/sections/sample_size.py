@@ -55,8 +55,12 @@ class Basis:
         return replace(self, variances=replace(self.variances, **stated), origins=origins)
 
 
+def typical_variances(cells: int) -> Variances:
+    return replace(_TYPICAL, cells=cells)
+
+
 def assumed(contrast: str) -> Basis:
-    variances = replace(_TYPICAL, cells=len(find_contrast(contrast, pd.DataFrame()).cells))
+    variances = typical_variances(len(find_contrast(contrast, pd.DataFrame()).cells))
     return Basis(contrast, variances, _all("assumed"))
 
 

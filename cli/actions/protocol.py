@@ -1,21 +1,12 @@
-"""Copying a protocol, and finding out how long it takes."""
+"""Copying a protocol."""
 
 import json
 import re
 from pathlib import Path
-from random import Random
-from tempfile import TemporaryDirectory
 
-from ...experiment.design.protocol import Protocol, built_in_protocols, protocol_path
-from ...experiment.procedure import run_protocol
-from ...experiment.records.enrolment import enrol
-from ...experiment.records.study import Study
-from ...experiment.simulation.frontend import SimulatedFrontEnd
-from ...experiment.simulation.participant import SimulatedParticipant
+from ...experiment.design.protocol import built_in_protocols, protocol_path
 from ...stimuli.errors import StrooplabError
 from ...stimuli.textfile import read_text
-
-READING_S = 10  # how long the simulated participant stays on a page
 
 
 def copy_protocol(protocol: str, file: Path) -> None:
@@ -34,16 +25,3 @@ def copy_protocol(protocol: str, file: Path) -> None:
     for path, content in copies.items():
         with path.open("x", encoding="utf-8") as copied:
             copied.write(content)
-
-
-def simulated_minutes(protocol: Protocol) -> float:
-    """Send one simulated participant through the protocol, and keep no data."""
-    person = SimulatedFrontEnd(SimulatedParticipant({}, Random(0), 1000 * READING_S))
-    with (
-        TemporaryDirectory() as folder,
-        enrol(
-            protocol, Study(Path(folder)), "sim", seed=0, source="simulated", durable=False
-        ) as log,
-    ):
-        run_protocol(protocol, log, person, closing=False)
-    return person.now() / 60_000
