@@ -14,10 +14,12 @@ from .sections import (
     distributions,
     effects,
     errors,
+    exgauss,
     games,
     groups,
     individuals,
     ledger,
+    mixed_models,
     participants,
     planning,
     planning_load,
@@ -41,7 +43,9 @@ SECTIONS: tuple[tuple[Maker, bool], ...] = (
     (planning.section, False),
     (games.section, False),
     (groups.section, True),
+    (mixed_models.section, True),
     (distributions.section, True),
+    (exgauss.section, True),
     (errors.section, True),
     (errors.outcomes, False),
     (anova.section, True),
@@ -52,7 +56,7 @@ SECTIONS: tuple[tuple[Maker, bool], ...] = (
     (sensitivity.section, True),
 )
 # These keys of results.json already have an entry for each effect or task.
-_SHARED_KEYS = ("effects", "conditions", "by")
+_SHARED_KEYS = ("effects", "conditions", "by", "models")
 
 
 class Analysis(Results):

@@ -11,6 +11,7 @@ from .distributions import check_quantiles
 from .individuals import Limits
 
 _MEASURES = ("mean", "median", "log")
+_MODELS = ("mixed", "exgauss")
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,16 @@ class Options:
     reference: tuple[str, ...] = ()
     covariate: tuple[str, ...] = ()
     equivalence: float | None = None
+    model: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in ("by", "exclude", "contrast", "reference", "covariate"):
+        for name in ("by", "exclude", "contrast", "reference", "covariate", "model"):
             given = getattr(self, name)
             names = [given] if isinstance(given, str) else map(str, given)
             object.__setattr__(self, name, tuple(dict.fromkeys(names)))
+        for model in self.model:
+            if model not in _MODELS:
+                raise StrooplabError(f'--model: there is no "{model}". {suggest(model, _MODELS)}')
         if self.measure not in _MEASURES:
             raise StrooplabError(
                 f'--measure: there is no "{self.measure}". {suggest(self.measure, _MEASURES)}'

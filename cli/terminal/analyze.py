@@ -25,6 +25,7 @@ CHOICES = (
     Option("reference", Names, "COLUMN=LEVEL", "Compare a column's other levels with this one."),
     Option("covariate", Names, "COLUMN", "Correlate the effects with this measure. Repeatable."),
     Option("equivalence", float | None, "MS", "Test whether effects are smaller than this (TOST)."),
+    Option("model", Names, "mixed|exgauss", "Also fit this model to the trials. Repeatable."),
     Option("participants", Path | None, "FILE", "A table with each person's group or measures."),
     Option("exclude", Names, "IDS", "Leave out these participants, parted by commas."),
     Option("exclude_flagged", bool, None, "Leave out the participants flagged as doubtful."),

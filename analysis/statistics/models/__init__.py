@@ -1,0 +1,1 @@
+"""Models that are fitted on request: mixed models and ex-Gaussian distributions."""
