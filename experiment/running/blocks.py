@@ -4,7 +4,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from ..design.steps import Instructions
-from ..design.trial_steps import Block, CardList, Practice, Scanner
+from ..design.trial_steps import Block, CardList, Practice, Scanner, TrialStep
 from ..logformat.markers import Marker
 from ..records.log import timestamp
 from .frontend import Stopped
@@ -17,9 +17,8 @@ from .trials import TrialLoop
 
 
 def run_instructions(session: Session, step: Instructions) -> None:
-    mouse = any(
-        getattr(other, "mouse", False) for other in session.protocol.step if other.rule == step.task
-    )
+    taught = (other for other in session.protocol.step if other.rule == step.task)
+    mouse = any(isinstance(other, TrialStep) and other.mouse for other in taught)
     for page in introduction(session, session.task(step.task)):
         session.page(replace(page, mouse=mouse))
 

@@ -61,6 +61,13 @@ def test_the_tutorial_and_puzzles_need_no_key(tmp_path):
     assert cells(puzzles, "solved_in_minimum") == [True] * 12
 
 
+def test_an_episodes_colours_are_still_answered_by_key(tmp_path):
+    protocol = write_protocol(tmp_path, 'kind = "episodes"\ncount = 2\npractice = false' + MOUSE)
+    _, moves, trials = sit(protocol, tmp_path / "data", Faultless())
+    assert set(cells(moves, "source_key")) == {"mouse"}
+    assert set(cells(trials, "response_key")) - {None} == set("dfjk")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("code", built_in_languages())
 def test_no_screen_of_a_mouse_step_speaks_of_a_key_but_that_of_the_colours(tmp_path, code):
