@@ -28,7 +28,7 @@ def run_block(session: Session, step: Block | CardList) -> None:
     if loop.finished:
         return
     page, break_ms = (
-        replace(part_opening(session, step.task), mouse=step.mouse),
+        part_opening(session, step),
         loop.run.timing.break_ms,
     )
     start_ms: float | None = None
@@ -82,7 +82,7 @@ def run_practice(session: Session, step: Practice) -> None:
         loop = TrialLoop(session, session.deal(step, attempt), "practice", attempt)
         if not loop.finished:
             session.page(
-                replace(opening(session, step.task, title), mouse=step.mouse),
+                opening(session, step, title),
                 meanwhile=loop.screens(),
             )
         is_new, verdicts = not loop.finished, loop.play()

@@ -3,6 +3,7 @@
 from ...stimuli.language import Language
 from ...stimuli.scene import MUTED, Art, Panel, Sprite, Text
 from ...stimuli.tasks.task import Task
+from ..design.trial_steps import TrialStep
 from .screens import Page
 from .session import Session
 
@@ -27,35 +28,37 @@ def introduction(session: Session, task: Task) -> list[Page]:
     language, key_map = session.language, session.key_map(task)
     words, about_keys = task.introduction(key_map.labels)
     half, prompt = task.example_width / 2, language.text("page.next")
-    trial = (
+    trial: tuple[Sprite, ...] = (
         Sprite(Panel(0.21, 0.3), -0.265 - half, -0.1),
         Sprite(Text("+", language.font, 0.07), -0.265 - half, -0.1),
         _arrow(language, -0.085 - half, -0.1),
         *_worked(session, task, task.examples("keys")[0], 0.11, -0.1),
     )
+    if not session.protocol.timing.fixation_ms:
+        trial = tuple(_worked(session, task, task.examples("keys")[0], 0, -0.1))
     pages = [Page(language.text("instructions.title"), words, prompt, trial)]
     if about_keys:
         pages.append(Page(*about_keys, prompt, key_map.sprites(language, -0.05)))
     return pages
 
 
-def opening(session: Session, rule: str, title: str, progress: float | None = None) -> Page:
+def opening(session: Session, step: TrialStep, title: str, progress: float | None = None) -> Page:
     """The rule for the coming trials, with worked examples and what each key stands for."""
-    language, task = session.language, session.task(rule)
-    examples = task.examples(rule)
-    places = (-0.3, 0.32) if len(examples) > 1 else (0,)
+    language, task = session.language, session.task(step.task)
+    examples = task.examples(step.task)
+    rule = language.text("plain.picture") if step.pictures else task.rule_text(step.task)
+    places = (-0.31, 0.33) if len(examples) > 1 else (0,)
     worked = [_worked(session, task, *pair) for pair in zip(examples, places, strict=True)]
     pictures = (
         *(s for row in worked for s in row),
         *session.key_map(task).sprites(language, -0.275),
     )
-    return Page(
-        title, task.rule_text(rule), language.text("page.start"), pictures, progress=progress
-    )
+    prompt = language.text("page.start")
+    return Page(title, rule, prompt, pictures, progress=progress, mouse=step.mouse)
 
 
-def part_opening(session: Session, rule: str) -> Page:
+def part_opening(session: Session, step: TrialStep) -> Page:
     """The opening of a test block, which is also the break after the one before."""
     name = "page.part" if session.part == 1 else "page.part_after_break"
     title = session.language.text(name, part=session.part, parts=session.parts)
-    return opening(session, rule, title, (session.part - 1) / session.parts)
+    return opening(session, step, title, (session.part - 1) / session.parts)

@@ -36,7 +36,7 @@ class Squared(Task):
         "side": "Where the right option stood.",
     }
     simulated: ClassVar = {"target_conflict": (90.0, 30.0), "option_conflict": (140.0, 40.0)}
-    example_width = 0.36
+    example_width = 0.34
 
     def trial(self, condition: Mapping[str, Any], rng: Random) -> Trial:
         ink, side = Colour(condition["target_ink"]), condition["side"]
