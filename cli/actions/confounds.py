@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,14 +45,16 @@ def of_trials(trials: pd.DataFrame) -> Iterator[Concern]:
     """`trials` are the test trials, in order."""
     target = _column(trials, "target")
     before = target.groupby(trials["block"], observed=True).shift()
-    options = target.groupby(before).nunique()
-    if len(options) >= 4 and len(trials) >= 32 and options.max() <= len(options) / 2:
-        yield Concern(
-            "predictable_answers",
-            f"After any trial only {options.max()} of the {len(options)} answers can come, so the "
-            "task is a predictable smaller choice. That suits sequence effects, and little else.",
-            'Set pairing = "all".',
-        )
+    # Each task has answers of its own, but Stroop'd's two rules share theirs.
+    for _, answers in target.groupby(_column(trials, "task").replace("word", "ink")):
+        options = answers.groupby(before).nunique()
+        if len(options) >= 4 and len(answers) >= 32 and options.max() <= len(options) / 2:
+            yield Concern(
+                "predictable_answers",
+                f"After any trial only {options.max()} of the {len(options)} answers can come, so "
+                "the choice is smaller and predictable. That suits only sequence effects.",
+                'Set pairing = "all".',
+            )
     background = _column(trials, "background_colour").replace("grey", "")
     if background.any() and not (background == target).any():
         yield Concern(
@@ -95,7 +98,7 @@ def of_contrast(name: str, found: Selection, protocol: Protocol, run: DryRun) ->
                 "learn that.",
                 "Show every word equally often in each of its inks, and in equally many."
                 if has_table
-                else "Add equal_frequency = true to the blocks, or report it as a limit.",
+                else "Use blocks with equal_frequency = true, or report it as a limit.",
             )
         if has_table and (shown := _unequal(found, word.str.len(), _LETTERS, ".1f")):
             text = f"{name}: the words differ in length ({shown} letters)."
@@ -115,14 +118,14 @@ def of_contrast(name: str, found: Selection, protocol: Protocol, run: DryRun) ->
         )
 
 
-def _unequal(found: Selection, values: "pd.Series[float]", most: float, form: str) -> str:
+def _unequal(found: Selection, values: "pd.Series[Any]", most: float, form: str) -> str:
     """The cells' means in words, if the contrast applied to `values` comes to more than `most`."""
     numbers = values.to_numpy(dtype=float)
     means = np.array([numbers[found.cell == cell].mean() for cell in range(len(found.names))])
     if abs(means @ found.signs) <= most:
         return ""
     pairs = zip(found.names, means, strict=True)
-    return ", ".join(f"{name.replace('_', ' ')} {mean:{form}}" for name, mean in pairs)
+    return ", ".join(f"{name.replace('_', ' ')}: {mean:{form}}" for name, mean in pairs)
 
 
 def _order_varies(protocol: Protocol, run: DryRun, used: list[object]) -> bool:

@@ -124,7 +124,8 @@ def _read(path: Path, step: _Keys) -> Iterator[Item]:
     for column in filter(None, columns):
         if column not in _COLUMNS:
             raise ValueError(
-                f'{path}, row {top}: there is no column "{column}". {suggest(column, _COLUMNS)}'
+                f'{path}, row {top}: there is no column "{column}". {suggest(column, _COLUMNS)} '
+                'A column for your own remarks is headed "note".'
             )
         if columns.count(column) > 1:
             raise ValueError(f'{path}, row {top}: two columns are headed "{column}". Keep one.')

@@ -48,8 +48,9 @@ class ItemPage(Page):
             Sprite(Text(self.title, language.font, STEM[0], MUTED, STEM[1]), 0, 0.45, "top"),
             Sprite(self._question(language), 0, 0.36, "top"),
         )
+        areas: tuple[Area, ...] = ()
         if not item.points:
-            body, areas = self._box(language), ()
+            body = self._box(language)
         elif item.is_list:
             body, areas = option_list(item.points, item.labels, language, self.point)
         else:

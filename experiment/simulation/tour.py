@@ -47,6 +47,7 @@ class _Guide:
         self._language = protocol.load_language()
         self._contrasts = list(own_contrasts(protocol.contrasts).values())
         self._practice: tuple[int, int] | None = None  # the first one's step, and its trials so far
+        self._own_words = {word for step in protocol.step for word in step.own_text().split()}
         self._has_paused = False
         self._words: dict[str, set[str]] = defaultdict(set)
 
@@ -95,8 +96,10 @@ class _Guide:
             case Page(title=title) if title == self._language.text("pause.title"):
                 return "pause", title
             case Page():
-                words = screen.text if screen.prose else _letters(screen.text)
-                return (_letters(screen.title), words, screen.prompt), screen.title or "Page"
+                # Our own pages come again with other numbers. Each of the lab's is shown.
+                words = f"{screen.title} {screen.text}"
+                is_own = self._own_words.issuperset(words.split())
+                return (words if is_own else _letters(words), screen.prompt), screen.title or "Page"
         return self._other_kind(screen)
 
     def _other_kind(self, screen: Screen) -> tuple[Hashable, str]:

@@ -97,6 +97,18 @@ def test_the_command_gives_each_arm_its_length_and_prints_json_alone(tmp_path, s
     assert re.search(r"Arm b.*stroop +24 / 24 +\.19.*Hedge.*No practice", printed, re.DOTALL)
 
 
+def test_two_tasks_of_two_answers_are_not_taken_for_alternating_pairs(tmp_path):
+    blocks = step(task="flanker", trials=48) + step(task="simon", trials=48)
+    assert codes(check_protocol(protocol_of(tmp_path, blocks))) == {"few_trials", "no_practice"}
+
+
+def test_the_tour_has_each_of_the_labs_pages_and_one_of_our_breaks(tmp_path):
+    pay = step("text", title="Pay 5", text="Go.") + step("text", title="Pay 10", text="Go.")
+    captions = [shot.caption for shot in tour(protocol_of(tmp_path, pay + SHORT * 4), "")]
+    assert captions[:2] == ["Pay 5", "Pay 10"]
+    assert sum(caption.startswith("Rest") for caption in captions) == 1
+
+
 def test_a_protocol_without_trials_has_only_a_length(tmp_path):
     found = check_protocol(protocol_of(tmp_path, step("text", text="Hello")))
     assert (found["arms"][0]["contrasts"], found["warnings"]) == ({}, [])
