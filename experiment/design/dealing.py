@@ -80,7 +80,8 @@ def _ordered(trials: list[Trial], step: TrialStep, request: Request, rng: Random
             raise ValueError(f"{rule}: no such column. {suggest(rule.column, known)}")
         if obstacle := rule.obstacle(_column(trials, rule)):
             raise ValueError(obstacle)
-    for rules in ([*asked, *_usual_caps(trials, asked)], asked):
+    capped = [*asked, *_usual_caps(trials, asked)]
+    for rules in [capped] if capped == asked else [capped, asked]:
         columns = [_column(trials, rule) for rule in rules]
         rows = [tuple(column[index] for column in columns) for index in range(len(trials))]
         if (order := arrange(rows, rules, rng)) is not None:
@@ -127,6 +128,7 @@ def _timed(
         lambda: {key: draws(time, rng) for key, time in times.items()}
     )
     fixed = {key: time for key, time in times.items() if isinstance(time, int | float)}
+    order = task.order
     for trial in trials:
         drawn: dict[str, Any] = fixed
         if len(fixed) < len(times):
@@ -138,7 +140,7 @@ def _timed(
         yield replace(
             _in_parts(trial, task, drawn),
             factors={**trial.factors, **step.labels, **planned},
-            responses=trial.responses or task.order,
+            responses=trial.responses or order,
             blank_ms=drawn["blank_ms"] if trial.blank_ms is None else trial.blank_ms,
             fixation_ms=drawn["fixation_ms"] if trial.fixation_ms is None else trial.fixation_ms,
             deadline_ms=trial.deadline_ms or drawn["deadline_ms"],

@@ -1,7 +1,7 @@
 """The one trial loop: blank, fixation, stimulus, response, row. It knows no task."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import groupby, islice
 from math import inf
 
@@ -134,7 +134,7 @@ class TrialLoop:
         row = trial_row(trial, response, press and press.time_ms - onset, self._previous, cells)
         session.mark(_marker(row), press.time_ms if press else None)
         extra_presses, interruption = self._listen_on(press, keys)
-        row |= asdict(frontend.disturbances()) | measured | session.onset_cells(onset)
+        row |= vars(frontend.disturbances()) | measured | session.onset_cells(onset)
         feedback_ms = self.run.timing.feedback_ms * self.run.step.feedback
         row |= earned(self.run.step, row) | self.score.elapsed(
             self._end - frontend.now() - feedback_ms

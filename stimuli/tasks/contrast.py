@@ -132,6 +132,8 @@ def read_contrasts(data: object) -> dict[str, Contrast]:
 
 def label(value: object) -> str:
     """A value as a contrast names it: nothing is "", true is "1", and 2.0 is "2"."""
+    if type(value) is str:
+        return value
     if value is None or value != value:
         return ""
     if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):

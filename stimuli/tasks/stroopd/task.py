@@ -111,7 +111,7 @@ class Stroopd(Task, StroopdSettings):
 
     def trial(self, condition: Condition, rng: Random) -> Trial:
         word = condition.get("word", "")
-        return card_trial(condition["card"], 1, word, self._language, self._hand_cells())
+        return card_trial(condition["card"], 1, word, self._language, {})
 
     def _hand_cells(self) -> dict[str, str]:
         return {"hand": self.hand, "hand_order": " ".join(self.order)}
@@ -123,7 +123,7 @@ class Stroopd(Task, StroopdSettings):
         longest = sorted(
             {item.get("word", "") for item in request.items}, key=lambda w: (-len(w), w)
         )
-        dressed = []
+        dressed, hand = [], self._hand_cells()
         for trial in trials:
             face = cast(CardFace, trial.shows[0].art)
             if request.items:
@@ -132,7 +132,7 @@ class Stroopd(Task, StroopdSettings):
             if picture := trial.factors.get("picture"):
                 art = FramedPicture(request.folder / picture, face.word, face.ink, self.bold_font)
             factors = {name: value for name, value in trial.factors.items() if name != "_shown"}
-            factors |= {} if art is face else {"artwork": None}
+            factors |= hand if art is face else {**hand, "artwork": None}
             dressed.append(replace(trial, shows=(Sprite(art),), factors=factors))
         return dressed
 
