@@ -273,7 +273,12 @@ class Protocol(StroopdSettings):
 
     def settings(self) -> dict[str, Any]:
         """Every key with its value, defaults included."""
-        return self.model_dump(mode="json")
+        tasks, given = self.all_tasks(), self.model_dump(mode="json")
+        # These two defaults give way to the protocol's colours and tasks.
+        given["pairing"] = "pairs" if self.in_pairs() else "all"
+        owners = [task for task in tasks if isinstance(task, Stroopd) or len(tasks) == 1]
+        del given["keys"]
+        return given | ({"keys": list(owners[0].keys)} if owners else {})
 
     def fingerprint(self) -> str:
         """A hash of the settings. Comments, layout and spelt-out defaults do not change it."""

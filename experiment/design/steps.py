@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from pydantic import Field, ValidationInfo, model_validator
 
 from ...stimuli.settings import Settings
+from ...stimuli.tasks.stroopd.settings import DEFAULT_KEYS
 from ...stimuli.tasks.trial import Request
 from ...stimuli.textfile import read_text
 
@@ -160,6 +161,6 @@ class Question(Asking):
 class ColourCheck(Step):
     kind: Literal["colour_check"]
 
-    @property
-    def rule(self) -> str:
-        return "ink"
+    def own_keys(self, protocol: "Protocol") -> tuple[str, ...]:
+        """One for each of its four plates, however many colours the protocol has."""
+        return tuple(protocol.keys if len(protocol.keys) == 4 else DEFAULT_KEYS[4])

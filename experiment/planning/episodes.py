@@ -152,7 +152,7 @@ class _Episode:
         language, hand = self.session.language, self.session.key_map(self.cards.run.task)
         page = Page(
             language.text("episode.fingers", keys=" ".join(hand.labels)),
-            language.text("rule.ink"),
+            self.cards.run.task.rule_text(self.step.rule),
             language.text("page.start"),
             hand.sprites(language, -0.05),
         )

@@ -1,8 +1,9 @@
-"""The colour check: can this person tell our four colours apart on this screen? No diagnosis."""
+"""The colour check: can this person tell the study's colours apart on this screen? No diagnosis."""
 
 from collections import Counter
 from dataclasses import dataclass
 from itertools import permutations
+from typing import Any
 
 from ...stimuli.language import Language
 from ...stimuli.scene import Panel, Scene, Sprite, Text
@@ -10,7 +11,7 @@ from ...stimuli.stroopd.art import PLATE, KeyCap
 from ...stimuli.stroopd.cards import Colour
 from ..design.steps import ColourCheck
 from .frontend import Paused
-from .screens import Blank, KeyMap, Page
+from .screens import Blank, Page
 from .session import Session
 
 _BLANK_MS = 250
@@ -24,11 +25,12 @@ class OddOneOut:
     common: Colour
     odd: Colour
     place: int
-    key_map: KeyMap
+    keys: tuple[str, ...]
+    labels: tuple[str, ...]
 
     def scene(self, language: Language) -> Scene:
         sprites = [Sprite(Text(language.text("colour_check.question"), language.font), 0, 0.25)]
-        for place, (x, label) in enumerate(zip(_X, self.key_map.labels, strict=True)):
+        for place, (x, label) in enumerate(zip(_X, self.labels, strict=True)):
             ink = language.palette[self.odd if place == self.place else self.common]
             sprites += [
                 Sprite(Panel(0.26, 0.11, PLATE, 0.02), x, 0.05),
@@ -41,18 +43,22 @@ class OddOneOut:
 def run_colour_check(session: Session, step: ColourCheck) -> None:
     """Each pair of colours comes four times. One slip is allowed a pair; guessing gives three."""
     text, rng = session.language.text, session.rng("colour check")
-    hand = session.key_map(session.task(step.rule))
-    caps = (KeyCap(label, session.language.bold_font, 0.08) for label in hand.labels)
-    keys = tuple(map(Sprite, caps, _X))
+    keys = step.own_keys(session.protocol)
+    labels = tuple(map(session.key_label, keys))
+    caps = (KeyCap(label, session.language.bold_font, 0.08) for label in labels)
+    shown = tuple(map(Sprite, caps, _X))
     session.page(
-        Page(text("colour_check.title"), text("colour_check.text"), text("page.start"), keys)
+        Page(text("colour_check.title"), text("colour_check.text"), text("page.start"), shown)
     )
-    pairs = list(permutations(Colour, 2)) * 2
-    items = [OddOneOut(a, b, rng.randrange(4), hand) for a, b in rng.sample(pairs, len(pairs))]
+    colours: list[Any] = session.protocol.colour_names()
+    pairs = list(permutations(colours, 2)) * 2
+    items = [
+        OddOneOut(a, b, rng.randrange(4), keys, labels) for a, b in rng.sample(pairs, len(pairs))
+    ]
     misses = Counter(
         " and ".join(sorted((item.common, item.odd)))
         for item in items
-        if _ask(session, item) != hand.keys[item.place]
+        if _ask(session, item) != keys[item.place]
     )
     confused = sorted(pair for pair, count in misses.items() if count > 1)
     session.log.record["colour_check"] = {
@@ -69,7 +75,7 @@ def _ask(session: Session, item: OddOneOut) -> str | None:
     while True:
         try:
             onset = frontend.show(item, frontend.show(Blank()) + _BLANK_MS)
-            press = frontend.next_press(item.key_map.keys, onset)
+            press = frontend.next_press(item.keys, onset)
         except Paused:
             session.pause()
         else:

@@ -77,7 +77,7 @@ class SimulatedParticipant:
             case TableScreen():
                 return self._planner.react(screen)
             case OddOneOut():
-                return [Press(screen.key_map.keys[screen.place], self._mu)]
+                return [Press(screen.keys[screen.place], self._mu)]
         raise TypeError(f"The simulated participant does not know {type(screen).__name__}.")
 
     def _respond(self, screen: TrialScreen) -> list[Press]:

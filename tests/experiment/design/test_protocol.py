@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from strooplab.experiment.design.protocol import load_protocol, protocol_path
+from strooplab.experiment.design.protocol import Protocol, load_protocol, protocol_path
 from strooplab.stimuli.errors import StrooplabError
 from support.sessions import SHORT, protocol_of, sit, step, trials_of, write_protocol
 
@@ -119,3 +119,19 @@ def test_the_steps_offered_in_comments_are_valid(tmp_path):
     protocol = protocol_of(tmp_path, re.sub(r"(?m)^# (\[\[step|\w+ = )", r"\1", text))
     assert len(protocol.step) == 15
     assert sit(protocol, tmp_path)["completed"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SHORT,
+        'colours = ["red", "green", "blue"]\n[timing]\nblank_ms = [100, 200]\n' + step(),
+        step(task="flanker"),
+        step(task="flanker") + step(task="simon"),
+        step() + 'items = [{ word = "sky", count = 18, category = "a" }]\n',
+    ],
+)
+def test_the_copy_in_a_session_file_is_a_protocol_with_the_keys_that_were_used(tmp_path, text):
+    record = sit(protocol_of(tmp_path, text), tmp_path)
+    assert Protocol.model_validate(record["protocol"]).settings() == record["protocol"]
+    assert record["protocol"].get("keys", list(record["key_map"])) == list(record["key_map"])

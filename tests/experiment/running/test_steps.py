@@ -26,7 +26,7 @@ class Scripted:
             return [Press(screen.key_map.keys[right - (self.errors >= 0)], 500)]
         if isinstance(screen, OddOneOut):
             miss = {screen.common, screen.odd} == self.confuses
-            return [Press(screen.key_map.keys[screen.place - miss], 500)]
+            return [Press(screen.keys[screen.place - miss], 500)]
         if isinstance(screen, ExperimenterPage):
             return [Press(key, 500) for key in self.typed]
         if isinstance(screen, Page) and screen.title == "Paused":
@@ -125,3 +125,12 @@ def test_the_colour_check_names_the_pair_that_was_confused(tmp_path, confuses, c
     check = sit(protocol, tmp_path, player=Scripted(confuses=confuses))["colour_check"]
     assert (check["confused"], check["passed"]) == (confused, not confused)
     assert check["correct"] == 24 - 4 * len(confused)
+
+
+def test_the_colour_check_tries_the_protocols_own_colours_whatever_its_keys(tmp_path):
+    text = 'colours = ["red", "green", "blue"]\nkeys = ["j", "k", "l"]\n' + step("colour_check")
+    record = sit(protocol_of(tmp_path, text), tmp_path, player=Scripted(confuses=("red", "blue")))
+    assert (record["colour_check"]["items"], record["colour_check"]["confused"]) == (
+        12,
+        ["blue and red"],
+    )
