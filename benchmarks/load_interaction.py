@@ -18,7 +18,7 @@ from strooplab.analysis.read import read_logs
 from strooplab.analysis.statistics.effects import estimate
 from strooplab.analysis.statistics.selection import select
 from strooplab.experiment.design.protocol import Protocol
-from strooplab.experiment.simulation.study import simulate
+from strooplab.experiment.simulation.simulate import simulate
 
 
 def study(protocol, participants, planted, seed):

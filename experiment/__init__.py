@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .design.protocol import Protocol, load_protocol
-    from .simulation.study import simulate
+    from .simulation.simulate import simulate
 
 __all__ = ["Protocol", "load_protocol", "simulate"]
 
@@ -13,7 +13,7 @@ __all__ = ["Protocol", "load_protocol", "simulate"]
 _MODULES = {
     "Protocol": "design.protocol",
     "load_protocol": "design.protocol",
-    "simulate": "simulation.study",
+    "simulate": "simulation.simulate",
 }
 
 

@@ -1,4 +1,4 @@
-"""The two card games: cards, rules, solver, bots, artwork and words. No window and no clock."""
+"""The two card games and the tasks, with their artwork and words. No window and no clock."""
 
 from .errors import StrooplabError
 

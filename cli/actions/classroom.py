@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...experiment.classroom import network
+from ...experiment.classroom.class_folders import ClassFolders
 from ...experiment.classroom.room import Room
-from ...experiment.classroom.school import School
 from ...experiment.classroom.server import application, serve
 from ...experiment.demo.rounds import round_protocols
 from .. import defaults
@@ -17,7 +17,7 @@ from .live_analysis import ANALYST, write_report
 class Classroom(NamedTuple):
     """A server that is listening. `serve` answers requests until it is interrupted."""
 
-    school: School
+    classes: ClassFolders
     address: str  # for the students
     only_local: bool
     new_projector_link: Callable[[], str]
@@ -33,14 +33,14 @@ def open_classroom(
     new: bool = False,
 ) -> Iterator[Classroom]:
     round_protocols("classroom", language)  # refuses a bad language before any folder is made
-    with network.listen(host, port) as listener, School(out, language, new) as school:
+    with network.listen(host, port) as listener, ClassFolders(out, language, new) as classes:
         port = listener.getsockname()[1]
-        room = Room(school, ANALYST, write_report, lambda: network.addresses(host, port))
+        room = Room(classes, ANALYST, write_report, lambda: network.addresses(host, port))
         app, address = application(room), room.addresses()[0]
 
         def link() -> str:
-            return f"http://{network.own_address(host, port)}/projector#{school.new_ticket()}"
+            return f"http://{network.own_address(host, port)}/projector#{classes.new_ticket()}"
 
         yield Classroom(
-            school, address, network.is_local(address), link, lambda: serve(app, listener)
+            classes, address, network.is_local(address), link, lambda: serve(app, listener)
         )

@@ -34,8 +34,8 @@ def classroom(
     from ..actions.classroom import open_classroom
 
     with open_classroom(out, host, port, language, new) as room:
-        school, lesson, link = room.school, room.school.current, room.new_projector_link
-        if school.carried_on:
+        classes, lesson, link = room.classes, room.classes.current, room.new_projector_link
+        if classes.carried_on:
             print(
                 f"Carrying on with the class of {lesson.started:%d %B, %H:%M} "
                 f"({len(lesson.students)} joined). For another group, press New class."
@@ -51,8 +51,8 @@ def classroom(
             _in_background(lambda: _link_on_enter(link, browser))
         with suppress(KeyboardInterrupt):
             room.serve()
-        if any(school.current.runs.values()):
-            print(f"\nFor a report: strooplab analyze {as_typed(school.current.folder)}")
+        if any(classes.current.runs.values()):
+            print(f"\nFor a report: strooplab analyze {as_typed(classes.current.folder)}")
 
 
 _LOCAL = "Only this computer can open that address. For a class, join a network and omit --host."

@@ -26,7 +26,7 @@ def simulate(
     """Send synthetic participants through a protocol, with no window."""
     from ...experiment.design.protocol import load_protocol
     from ...experiment.simulation.effects import planted_effects
-    from ...experiment.simulation.study import simulate
+    from ...experiment.simulation.simulate import simulate
 
     loaded, effects = load_protocol(protocol), dict(map(_effect, effect or []))
     with counting_bar("Simulating", participants) as progress:

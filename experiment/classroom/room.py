@@ -12,11 +12,11 @@ from starlette.requests import Request
 from ...stimuli.errors import StrooplabError
 from ..demo.results import Analyst
 from ..demo.rounds import INK, ROUNDS, Round
-from .board import Board
+from .class_folders import ClassFolders
 from .dealing import Gallery
 from .lesson import Lesson
 from .limits import Allowance, address
-from .school import School
+from .live_results import Board
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ T = TypeVar("T")
 class Room:
     """`write_report` analyses a folder into another. `addresses` are where students find us."""
 
-    school: School
+    classes: ClassFolders
     analyst: Analyst
     write_report: Callable[[Path, Path], Path]
     addresses: Callable[[], list[str]]
@@ -33,7 +33,7 @@ class Room:
     trouble: str | None = None  # why the last write failed, for the teacher
 
     def __post_init__(self) -> None:
-        self.language = self.school.current.protocols[INK].load_language()
+        self.language = self.classes.current.protocols[INK].load_language()
         self.board = Board(self.analyst, self.language)
         self._writing = asyncio.Lock()
         self._strangers = Allowance(burst=600, per_second=5)

@@ -46,7 +46,7 @@ class StudentRoutes:
 
     def _who(self, request: Request) -> tuple[Lesson, Student]:
         code, _, token = bearer(request).partition(".")
-        lesson = self._room.school.lesson(code)
+        lesson = self._room.classes.lesson(code)
         student = lesson.student(token) if lesson else None
         if not (lesson and student):
             raise self._room.turn_away(request)
@@ -55,7 +55,7 @@ class StudentRoutes:
 
     async def join(self, request: Request) -> Response:
         self._joins.spend(address(request))
-        token, lesson = (await read_message(request, _Join)).token, self._room.school.current
+        token, lesson = (await read_message(request, _Join)).token, self._room.classes.current
         if not await self._room.write(lesson.join, token):
             raise HTTPException(403, "This class is locked or full.")
         return JSONResponse({"pass": f"{lesson.code}.{token}"})
@@ -70,7 +70,7 @@ class StudentRoutes:
                 "predicted": student.prediction is not None,
                 "done": done,
                 "next": following and following.name,
-                "over": lesson is not self._room.school.current,
+                "over": lesson is not self._room.classes.current,
             }
         )
 

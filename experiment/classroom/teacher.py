@@ -56,14 +56,14 @@ class TeacherRoutes:
 
     def _guard(self, handler: _Handler) -> Callable[[Request], Awaitable[Response]]:
         async def guarded(request: Request) -> Response:
-            if not self._room.school.is_teacher(bearer(request)):
+            if not self._room.classes.is_teacher(bearer(request)):
                 raise self._room.turn_away(request)
-            return await handler(request, self._room.school.current) or JSONResponse({})
+            return await handler(request, self._room.classes.current) or JSONResponse({})
 
         return guarded
 
     async def redeem(self, request: Request) -> Response:
-        secret = self._room.school.redeem(bearer(request))
+        secret = self._room.classes.redeem(bearer(request))
         if secret is None:
             raise self._room.turn_away(request)
         return JSONResponse({"secret": secret})
@@ -79,7 +79,7 @@ class TeacherRoutes:
             | {
                 "class": lesson.code,
                 "folder": str(lesson.folder),
-                "carried_on": f"{lesson.started:%H:%M}" if room.school.carried_on else None,
+                "carried_on": f"{lesson.started:%H:%M}" if room.classes.carried_on else None,
                 "rounds": [each.name for each in lesson.rounds],
                 "locked": lesson.locked,
                 "trouble": room.trouble,
@@ -108,7 +108,7 @@ class TeacherRoutes:
         await self._room.write(lesson.lock, (await read_message(request, _Switch)).on)
 
     async def new_class(self, request: Request, lesson: Lesson) -> None:
-        await self._room.write(self._room.school.new_class)
+        await self._room.write(self._room.classes.new_class)
 
     async def players(self, request: Request, lesson: Lesson) -> Response:
         played = round_in(request, lesson)

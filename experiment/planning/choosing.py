@@ -9,7 +9,7 @@ from ..logformat.markers import Marker
 from ..running.frontend import Press
 from .board import Play
 from .controls import Controls
-from .table import TableScreen
+from .puzzle_screen import TableScreen
 from .wording import Wording
 
 WARNING_MS = 10_000

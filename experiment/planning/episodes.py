@@ -14,8 +14,8 @@ from ..running.session import Session
 from ..running.trials import TrialLoop
 from .order import loads_mixed
 from .play import Pace, PuzzleRun
+from .puzzle_screen import TableScreen
 from .puzzles import progress
-from .table import TableScreen
 from .tutorial import practice_puzzle
 from .wording import Wording
 

@@ -18,8 +18,8 @@ from ..running.frontend import Paused, Screen
 from .board import Board, Play, Spot
 from .choosing import WARNING_MS, Choice, Chooser, refusal_text
 from .controls import Controls
+from .puzzle_screen import Spares, TableScreen
 from .result import result, time_used
-from .table import Spares, TableScreen
 from .wording import Wording
 
 RESULT_MS = 1200

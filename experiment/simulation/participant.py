@@ -8,7 +8,7 @@ from ...stimuli.scoring import Outcome
 from ...stimuli.tasks.contrast import Contrast
 from ...stimuli.tasks.task import Task
 from ..design.counterbalance import seeded
-from ..planning.table import TableScreen
+from ..planning.puzzle_screen import TableScreen
 from ..running.colourcheck import OddOneOut
 from ..running.frontend import Press, Screen
 from ..running.question_screens import ExperimenterPage, ItemPage

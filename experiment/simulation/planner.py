@@ -11,7 +11,7 @@ from ...stimuli.skipbo.rules import PILES, Move
 from ...stimuli.skipbo.solver import solve
 from ..design.puzzle_steps import CANCEL, GIVE_UP
 from ..planning.board import Play
-from ..planning.table import TableScreen
+from ..planning.puzzle_screen import TableScreen
 from ..running.frontend import Press
 
 _STUDY_DEPTH = 2  # how much further it sees when told to plan

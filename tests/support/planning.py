@@ -6,7 +6,7 @@ from random import Random
 from strooplab.experiment.design.protocol import load_protocol
 from strooplab.experiment.logformat.planning import MOVES, PUZZLES
 from strooplab.experiment.logformat.trials import TRIALS
-from strooplab.experiment.planning.table import TableScreen
+from strooplab.experiment.planning.puzzle_screen import TableScreen
 from strooplab.experiment.procedure import run_protocol
 from strooplab.experiment.records.disk import read_rows
 from strooplab.experiment.records.enrolment import enrol

@@ -23,10 +23,10 @@ from starlette.exceptions import HTTPException
 from strooplab.cli.actions.live_analysis import ANALYST, write_report
 from strooplab.experiment.classroom import network
 from strooplab.experiment.classroom.answers import Submission
+from strooplab.experiment.classroom.class_folders import ClassFolders
 from strooplab.experiment.classroom.lesson import Lesson
 from strooplab.experiment.classroom.limits import Allowance
 from strooplab.experiment.classroom.room import Room
-from strooplab.experiment.classroom.school import School
 from strooplab.experiment.classroom.server import application
 from strooplab.experiment.demo.rounds import INK, MIXED
 from strooplab.stimuli.errors import StrooplabError
@@ -96,25 +96,25 @@ def test_on_a_full_disk_the_page_is_told_to_try_again_and_the_teacher_why(tmp_pa
         async with httpx.AsyncClient(transport=in_process, base_url="http://127.0.0.1") as client:
             key = (await client.post("/api/join", json={"token": "a" * 32})).json()["pass"]
             client.headers["Authorization"] = f"Bearer {key}"
-            run = {"answers": answers_to(dealt(school.current, 1, "ink"), 1)}
+            run = {"answers": answers_to(dealt(classes.current, 1, "ink"), 1)}
             with monkeypatch.context() as patch:
                 patch.setattr(os, "fsync", full)
                 assert (await client.put("/api/runs/ink", json=run)).status_code == 503
                 assert (await client.post("/api/join", json={"token": "b" * 32})).status_code == 503
             assert "No space left" in room.trouble
-            assert not list(school.current.folder.glob("sub-*"))
+            assert not list(classes.current.folder.glob("sub-*"))
             assert (await client.put("/api/runs/ink", json=run)).status_code == 200
 
-    with School(tmp_path) as school:
-        asyncio.run(lesson(Room(school, ANALYST, write_report, lambda: ["127.0.0.1:1"])))
-    again = Lesson(school.current.folder)
+    with ClassFolders(tmp_path) as classes:
+        asyncio.run(lesson(Room(classes, ANALYST, write_report, lambda: ["127.0.0.1:1"])))
+    again = Lesson(classes.current.folder)
     assert (len(again.students), len(again.kept(INK))) == (1, 1)
 
 
 def test_a_recent_class_carries_on_and_an_old_one_only_when_named(tmp_path):
     def opened(*arguments, **options):
-        with School(*arguments, **options) as school:
-            return school.current.folder
+        with ClassFolders(*arguments, **options) as classes:
+            return classes.current.folder
 
     first = opened(tmp_path)
     assert opened(tmp_path) == first
@@ -125,11 +125,11 @@ def test_a_recent_class_carries_on_and_an_old_one_only_when_named(tmp_path):
 
 
 def test_a_log_that_a_spreadsheet_saved_is_named_with_a_way_on(tmp_path):
-    with School(tmp_path) as school:
-        log = school.current.folder / f"{finish(school.current, 'a')}_trials.csv"
+    with ClassFolders(tmp_path) as classes:
+        log = classes.current.folder / f"{finish(classes.current, 'a')}_trials.csv"
     log.write_text(log.read_text().replace(",", ";"))
     with pytest.raises(StrooplabError, match=rf"{log.name}, line 1.*--new"):
-        School(tmp_path)
+        ClassFolders(tmp_path)
 
 
 def test_a_class_of_version_1_still_opens(tmp_path):
@@ -149,8 +149,8 @@ def test_a_busy_port_is_named_and_leaves_no_folder(strooplab, tmp_path):
 
 
 def test_two_servers_cannot_share_a_folder(tmp_path):
-    with School(tmp_path), pytest.raises(StrooplabError, match="another strooplab classroom"):
-        School(tmp_path)
+    with ClassFolders(tmp_path), pytest.raises(StrooplabError, match="another strooplab classroom"):
+        ClassFolders(tmp_path)
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from strooplab.experiment.planning.table import TableScreen
+from strooplab.experiment.planning.puzzle_screen import TableScreen
 from strooplab.experiment.running.screens import Page
 from strooplab.stimuli.language import built_in_languages, load_language
 from strooplab.stimuli.scene import Text

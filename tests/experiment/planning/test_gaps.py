@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from strooplab.experiment.planning.table import TableScreen
+from strooplab.experiment.planning.puzzle_screen import TableScreen
 from strooplab.experiment.procedure import run_protocol
 from strooplab.experiment.records.enrolment import enrol, resume
 from strooplab.experiment.records.log import SessionLog

@@ -7,7 +7,7 @@ import pytest
 
 from strooplab.experiment.design.protocol import load_protocol
 from strooplab.experiment.planning.order import loads_mixed
-from strooplab.experiment.planning.table import TableScreen
+from strooplab.experiment.planning.puzzle_screen import TableScreen
 from strooplab.experiment.running.frontend import Press
 from strooplab.experiment.running.markers import Markers
 from strooplab.experiment.running.screens import Page

@@ -3,7 +3,7 @@
 import pytest
 
 from strooplab.experiment.planning import play
-from strooplab.experiment.planning.table import TableScreen
+from strooplab.experiment.planning.puzzle_screen import TableScreen
 from strooplab.experiment.running.markers import Markers
 from strooplab.stimuli.language import load_language
 from strooplab.stimuli.scene import Text

@@ -10,7 +10,7 @@ import pytest
 from strooplab.experiment.design.protocol import Protocol
 from strooplab.experiment.design.puzzle_steps import Episodes, Puzzles
 from strooplab.experiment.planning.order import loads_mixed, twins_apart
-from strooplab.experiment.planning.table import TableScreen
+from strooplab.experiment.planning.puzzle_screen import TableScreen
 from strooplab.experiment.planning.tutorial import LESSONS
 from strooplab.experiment.running.frontend import Press, Stopped
 from strooplab.experiment.running.markers import Markers

@@ -15,7 +15,7 @@ from strooplab.analysis.sections.planning.plans_held import at_least
 from strooplab.experiment.design.protocol import Protocol, load_protocol
 from strooplab.experiment.logformat.planning import PUZZLES
 from strooplab.experiment.simulation import planner
-from strooplab.experiment.simulation.study import simulate
+from strooplab.experiment.simulation.simulate import simulate
 from support.paths import FROZEN
 
 # Three first moves are legal, and only the covering 5 on its one pile leads on. Greedy play

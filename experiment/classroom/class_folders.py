@@ -19,7 +19,7 @@ _IN_USE = (
 )
 
 
-class School:
+class ClassFolders:
     """`folder` holds a folder for each class. Given one of those instead, it reopens that class."""
 
     def __init__(self, folder: Path, language: str | None = None, new: bool = False) -> None:
