@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 MISSING = "–"
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# Text that already starts with apostrophes gets one more, so that reading can always take one off.
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
 def number(value: float | None, digits: int = 1) -> str:
@@ -73,7 +75,13 @@ def f_clause(term: Mapping[str, Any]) -> str:
 
 def inert(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+    return f"'{value}" if is_formula else value
+
+
+def as_written(text: str) -> str:
+    """The text as it was before `inert`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
 def counted(n: int, noun: str) -> str:

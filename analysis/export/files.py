@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from textwrap import fill
@@ -11,9 +10,6 @@ from typing import Any
 import pandas as pd
 
 from ..wording import inert
-
-# A number or a lone sign, such as the key "-", is no formula.
-_HARMLESS = re.compile(r"[-+]?\d+(\.\d+)?|.")
 
 
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
@@ -41,5 +37,5 @@ def write_table(path: Path, cells: pd.DataFrame, delimiter: str = ",", missing: 
 
 
 def guarded(cell: str) -> str:
-    """A cell that a spreadsheet will not run as a formula."""
-    return cell if cell[:1].isalnum() or _HARMLESS.fullmatch(cell) else str(inert(cell))
+    """A cell that a spreadsheet will not run as a formula. A lone sign, as of a key, is none."""
+    return cell if cell[:1].isalnum() or len(cell) == 1 else str(inert(cell))

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 
 from ...stimuli.errors import StrooplabError
@@ -15,6 +16,7 @@ from .files.finding import Finder
 from .files.loading import File, gunzipped
 from .findings import Findings, NotData, Question, Refusal, Unreadable, choice, listed
 from .formats import read_sheets
+from .formats.data_frame import read_data_frame
 from .formats.sheet import Sheet
 from .formats.stack import Stack
 from .options import ReadOptions
@@ -23,14 +25,19 @@ from .table.rows import Rows
 
 Progress = Callable[[int, int], None]
 
+_FRAME = Path("DataFrame")
+
 
 class Intake:
-    def __init__(self, paths: list[Path | str], options: ReadOptions) -> None:
-        self.place = listed(paths, 3)
+    def __init__(self, data: list[Path | str] | pd.DataFrame, options: ReadOptions) -> None:
+        paths = data if isinstance(data, list) else []
+        self.place = listed(paths, 3) if isinstance(data, list) else str(_FRAME)
         self.options = options
         self.found = Findings()
         self.finder = Finder(paths, self.found.notes)
         self.files = self.finder.files
+        if isinstance(data, pd.DataFrame):
+            self.files[_FRAME] = File(_FRAME, 0, named=True, frame=data)
         self.session_files: list[SessionFile] = []
         self._digests: dict[Path, str] = {}
         self._originals: dict[str, Path] = {}
@@ -58,6 +65,9 @@ class Intake:
         return batches
 
     def _parse(self, file: File) -> list[Sheet]:
+        if file.frame is not None:
+            sheet, self._digests[file.path] = read_data_frame(file.path, file.frame)
+            return [sheet]
         raw = file.read()
         self._digests[file.path] = hashlib.sha256(raw).hexdigest()
         raw = gunzipped(file.path, raw)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 
 from ...stimuli.errors import StrooplabError
@@ -17,13 +18,13 @@ from .own_logs.tables import as_log, declared_columns
 from .table.rows import Rows
 from .tools import tool_for
 
-Paths = Iterable[Path | str] | Path | str
+Paths = Iterable[Path | str] | Path | str | pd.DataFrame
 
 
 def read_logs(
     paths: Paths, options: ReadOptions | None = None, progress: Progress | None = None
 ) -> Dataset:
-    """Read files and folders. `progress` is told the bytes done and the bytes in all.
+    """Read files, folders or a DataFrame. `progress` is told the bytes done and the bytes in all.
 
     >>> _ = Path("p1.csv").write_text("trial,type,rt\\n1,congruent,612\\n2,conflict,705\\n")
     >>> read_logs("p1.csv").trials[["participant", "congruency", "rt_ms"]].to_numpy().tolist()
@@ -53,11 +54,15 @@ def read_any(
     paths: Paths, options: ReadOptions | None = None, progress: Progress | None = None
 ) -> Dataset:
     """The same, but content with trials of one condition."""
-    given = [paths] if isinstance(paths, str | Path) else list(paths)
+    given = paths if isinstance(paths, pd.DataFrame) else named_paths(paths)
     intake = Intake(given, with_mapping(options or ReadOptions()))
     data = _dataset(intake, intake.batches(progress))
     pa.default_memory_pool().release_unused()
     return data
+
+
+def named_paths(paths: Iterable[Path | str] | Path | str) -> list[Path | str]:
+    return [paths] if isinstance(paths, str | Path) else list(paths)
 
 
 def _dataset(intake: Intake, batches: list[Rows]) -> Dataset:

@@ -28,6 +28,7 @@ def read_participants(path: Path | str, known: Iterable[str] = ()) -> pd.DataFra
     """
     rows = _rows(Path(path))
     rows.damage_ragged_rows()
+    rows.remove_apostrophes()
     name = rows.first(v.PARTICIPANT, "id|name|code")
     if not name:
         raise rows.error('no column holds the ids. Call that column "participant".')

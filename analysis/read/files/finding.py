@@ -22,6 +22,7 @@ _NEVER_DATA = re.compile(
 )
 _EXPORT_MARK = ".strooplab-export"
 _RESULTS = ("results.json", "report.html", "participants.csv", "tables", "figures")
+_RESULTS += ("plan.toml", "plan_as_run.toml", "manuscript")
 _BIDS_ASIDE = ("derivatives", "sourcedata", "code", "stimuli")
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+import pandas as pd
+
 from ..findings import Unreadable
 from . import limits
 
@@ -23,6 +25,7 @@ class File(NamedTuple):
     member: ZipInfo | None = None  # of the zip file that `path` leads through
     problem: str = ""
     archive: ZipFile | None = None
+    frame: pd.DataFrame | None = None  # a table in memory, which stands in for the bytes
 
     def read(self, most: int = -1) -> bytes:
         if self.problem:

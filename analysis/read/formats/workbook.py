@@ -17,7 +17,7 @@ from .sheet import Sheet, from_columns, unmistakable
 def read_workbook(path: Path, raw: bytes, no_header: bool) -> list[Sheet]:
     try:
         worksheets = read_worksheets(
-            path, raw, lambda size: limits.check_unpacked(path, size, len(raw)), _text
+            path, raw, lambda size: limits.check_unpacked(path, size, len(raw)), value_text
         )
     except StrooplabError as error:
         raise Unreadable(str(error)) from None
@@ -50,9 +50,9 @@ def read_spss_or_stata(path: Path, raw: bytes, encoding: str | None) -> Sheet:
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
         raise Unreadable(f"{path}: cannot be read ({error}). Save it again, or as CSV.") from None
     labels = {name: about.variable_value_labels.get(name, {}) for name in values}
-    columns = {n: [_text(labels[n].get(v, v)) for v in cells] for n, cells in values.items()}
+    columns = {n: [value_text(labels[n].get(v, v)) for v in cells] for n, cells in values.items()}
     return from_columns(path, columns, "case")
 
 
-def _text(value: object) -> str:
+def value_text(value: object) -> str:
     return unmistakable(cell_text(value)) if isinstance(value, float) else cell_text(value)

@@ -66,7 +66,6 @@ class Log:
         spelling = dict.fromkeys(blanks, "") | {level.casefold(): level for level in levels}
 
         def spelled(text: str) -> str:
-            text = re.sub(r"^'(?=[-=+@])", "", text)  # Our exports guard formulas in this way.
             return text if text in levels else spelling.get(text.casefold(), normalize("NFC", text))
 
         return self.rows[self.columns[name]].renamed(spelled)
@@ -163,6 +162,9 @@ def as_log(rows: Rows, declared: dict[str, Column], options: ReadOptions) -> Log
             f"{rows.place()}: this strooplab log has lost the column {quoted(lacking)}. Go back "
             "to the file as it was written."
         )
+    first = rows.sheets[0].path
+    if not parse_name(first.name) and first.suffix != ".xlsx":  # Those two hold text as it is.
+        rows.remove_apostrophes()
     return Log(table, rows, columns, options.participant_column)
 
 

@@ -6,7 +6,9 @@ from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 
+from ...wording import as_written
 from ..findings import Choice, Findings, Question, Refusal, counted, listed, quoted, shown
 from ..formats.sheet import Sheet
 from ..formats.stack import Stack
@@ -54,6 +56,12 @@ class Rows:
     @property
     def nothing(self) -> Mask:
         return np.zeros(len(self), dtype=bool)
+
+    def remove_apostrophes(self) -> None:
+        """Take off those that our exports put before text such as =1+1."""
+        for name, cells in self.columns.items():
+            if pc.any(pc.starts_with(cells.values, "'")).as_py():
+                self.columns[name] = cells.renamed(as_written)
 
     def constant(self, text: str) -> Cells:
         return Cells.of(np.zeros(len(self), dtype=np.uint8), [text])
