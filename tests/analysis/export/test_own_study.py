@@ -54,7 +54,8 @@ def test_each_export_gives_the_same_results(logs, tmp_path, kind):
 
 
 def test_the_workbook_has_each_as_a_column(logs, tmp_path):
-    sheets = pd.read_excel(export_logs([logs[0]], "xlsx", tmp_path / "out").path, sheet_name=None)
+    path = export_logs([logs[0]], "xlsx", tmp_path / "out").path
+    sheets = pd.read_excel(path, sheet_name=None, engine="openpyxl")
     test = sheets["trials"].query("phase == 'test'")
     assert test.groupby([*BY.by, "category"]).size().tolist() == [3 * 8] * 16
     assert sheets["participants"]["arm"].tolist() == logs[1].participants["arm"].tolist()
