@@ -146,7 +146,7 @@ class TableScreen:
             return keys.CANCEL, "cancel"
         if self.view.turn != PERSON:
             return keys.HURRY, "hurry"
-        return None if self.view.hand else (keys.PASS, "pass")
+        return None if self.view.hand or self.view.outcome else (keys.PASS, "pass")
 
     def _prompt(self, pen: Pen) -> Note:
         if self.view.turn != PERSON:

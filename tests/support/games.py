@@ -72,7 +72,8 @@ class SkipboGuest(Guest):
         view = screen.view
         if view.turn != 0 or view.outcome:
             is_first, self.has_hurried = not self.has_hurried, True
-            return [Press(keys.HURRY, self.rt_ms)] if is_first and self.hurry else []
+            hurries = is_first and self.hurry and view.turn != 0
+            return [Press(keys.HURRY, self.rt_ms)] if hurries else []
         self.has_hurried = False
         if screen.chosen:
             targets = keys.PILES if self.move.action == Action.PLAY else keys.DISCARDS

@@ -17,6 +17,7 @@ SCRIPT = """
     from strooplab.cli.main import main
     from strooplab.experiment.window import opening
     from support.games import SkipboGuest, StroopdGuest
+    from support.mouse import Clicking
 
     class Victim(StroopdGuest):
         def react(self, screen):
@@ -54,12 +55,14 @@ def test_stroopd_is_played_to_its_end_and_the_log_replays(screen, tmp_path, stro
     assert {row["source"] for row in plays + trials} == {"game"}
 
 
-def test_skipbo_is_played_to_its_end_and_the_log_replays(screen, tmp_path, strooplab):
-    tally = play(screen, tmp_path, "SkipboGuest()", "skipbo --short --level easy")
+@pytest.mark.parametrize("guest", ["SkipboGuest()", "Clicking(SkipboGuest())"])
+def test_skipbo_is_played_to_its_end_and_the_log_replays(screen, tmp_path, strooplab, guest):
+    tally = play(screen, tmp_path, guest, "skipbo --short --level easy")
     assert (tally["games"], sum(tally["wins"])) == (1, 1)
     assert replayed(strooplab, "skipbo")["wins"] == tally["wins"]
     rows = read_rows(tmp_path / "sub-guest_ses-1_skipbo.csv", SKIPBO)
     assert {"choose", "play", "discard"} <= {r["action"] for r in rows if r["actor"] == "person"}
+    assert {row["key"] == "mouse" for row in rows if row["key"]} == {"Clicking" in guest}
     record = json.loads((tmp_path / "sub-guest_ses-1_session.json").read_text(encoding="utf-8"))
     assert (record["completed"], record["keyboard_backend"]) == (True, "ptb")
 
