@@ -90,7 +90,7 @@ def _ordered(trials: list[Trial], step: TrialStep, request: Request, rng: Random
     else:
         raise ValueError(
             f"no order was found that meets {' and '.join(map(str, asked))}. Each is possible "
-            "alone, but they work against each other. Loosen one, or add other items."
+            "alone, but they seem to work against each other. Loosen one, or add other items."
         )
     if not _meets(trials, rules):
         raise RuntimeError("The generator's order does not pass the checker.")

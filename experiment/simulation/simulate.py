@@ -66,7 +66,9 @@ def _refuse_other_effects(study: Study, protocol: Protocol, planted: Mapping[str
     """The analysis would pool the two populations, and recover neither."""
     for record in study.records:
         earlier = record.get("simulation", {}).get("effects_ms", planted)
-        if record["protocol"].get("name") == protocol.name and earlier != planted:
+        # An earlier version may have known fewer effects, and so planted none of the others.
+        differs = any(earlier.get(name, 0) != planted.get(name, 0) for name in {*earlier, *planted})
+        if record["protocol"].get("name") == protocol.name and differs:
             raise StrooplabError(
                 f"{study.folder}: already holds {protocol.name} sessions simulated with other "
                 "effects, and an analysis would pool them. Choose a new folder with --out."

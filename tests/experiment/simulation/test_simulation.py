@@ -1,9 +1,12 @@
 import json
+import shutil
 
 import pandas as pd
 import pytest
 
+from strooplab.experiment import Protocol, simulate
 from strooplab.stimuli.scene import Scene
+from support.paths import ROOT
 from support.sessions import person, record_of, step, write_protocol
 
 PLANTED = {
@@ -67,3 +70,14 @@ def test_the_same_seed_gives_the_same_logs_and_a_second_run_adds_people(stroopla
 def test_a_bad_effect_is_refused(strooplab, effects, message):
     options = [word for effect in effects for word in ("--effect", effect)]
     assert message in strooplab("simulate", "classic", *options, ok=False).stderr
+
+
+def test_a_study_simulated_by_version_1_can_be_added_to(tmp_path):
+    shutil.copytree(ROOT / "data" / "example", tmp_path, dirs_exist_ok=True)
+    record = record_of(tmp_path, "sim001")
+    assert record["format_version"] == 1
+    protocol, effects = (
+        Protocol.model_validate(record["protocol"]),
+        record["simulation"]["effects_ms"],
+    )
+    assert simulate(protocol, 1, tmp_path, effects=effects) == ["sim013"]
