@@ -22,7 +22,7 @@ READING = (
     Option("participant_column", Names, "COLUMN", "Who did the trial; or @file, @folder or @run."),
     Option("session_column", _Text, "COLUMN", "The session; or @file, @folder or @run."),
     Option("trial_column", _Text, "COLUMN", "The order of the trials; or @row."),
-    Option("task", _Text, "NAME", "ink, word, or the name of another task, such as flanker."),
+    Option("task", _Text, "NAME", "ink, word, or the name of another task."),
     Option("rt_column", _Text, "COLUMN", "The response time."),
     Option("rt_unit", _Text, "ms|s", "The unit of the response time."),
     Option("condition_column", _Text, "COLUMN", "Whether the trial was congruent."),
