@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ...stimuli.errors import StrooplabError, suggest
+from ...stimuli.tasks.contrast import Contrast
 from .. import wording
-from ..prepare.design import find_contrast
 from ..read import ReadOptions, read_logs
-from ..statistics import power as model
 from ..statistics.inference import NotComputable
 from ..statistics.options import Options
-from ..statistics.power import Variances
+from ..statistics.power import Goal, Variances, pilot_variances
 from ..statistics.reliability import trials_per_cell
 from ..statistics.study import prepare
 from .section import Section, Table
@@ -25,6 +24,13 @@ _TYPICAL = Variances(between_sd=34, trial_sd=230, usable=0.9)
 _TRIALS = (24, 48, 96, 192, 384)
 _EFFECTS_MS = (10.0, 20.0, 30.0, 50.0, 75.0)
 _FEW = 30
+_TESTS = {"paired": "paired test", "groups": "test of two groups", "correlation": "test of r"}
+# The keys of the size that was asked for, and of the size that the study would measure.
+_SIZE_KEYS = {
+    "paired": ("effect_ms", "dz"),
+    "groups": ("effect_ms", "d"),
+    "correlation": ("correlation", "r"),
+}
 
 
 @dataclass(frozen=True)
@@ -59,13 +65,16 @@ def typical_variances(cells: int) -> Variances:
     return replace(_TYPICAL, cells=cells)
 
 
-def assumed(contrast: str) -> Basis:
-    variances = typical_variances(len(find_contrast(contrast, pd.DataFrame()).cells))
-    return Basis(contrast, variances, _all("assumed"))
+def assumed(contrast: Contrast) -> Basis:
+    return Basis(contrast.name, replace(_TYPICAL, cells=len(contrast.cells)), _all("assumed"))
 
 
-def from_pilot(paths: Iterable[Path], contrast: str, reading: ReadOptions) -> Basis:
-    study = prepare(read_logs(paths, reading), Options())
+def from_pilot(paths: Iterable[Path], contrast: str | None, reading: ReadOptions) -> Basis:
+    """`contrast` is a name or COLUMN=A,B. Without one, it is the pilot's main effect."""
+    stated = (contrast,) if contrast and "=" in contrast else ()
+    study = prepare(read_logs(paths, reading), Options(contrast=stated))
+    contrast = Contrast.parse(stated[0]).name if stated else contrast
+    contrast = contrast or study.main or next(iter(study.selections), "")
     if study.data.per_person:
         raise StrooplabError("--pilot needs single trials, and this table has one row per person.")
     if contrast not in study.selections:
@@ -76,7 +85,7 @@ def from_pilot(paths: Iterable[Path], contrast: str, reading: ReadOptions) -> Ba
     try:
         if isinstance(found := study.selections[contrast], NotComputable):
             raise found
-        variances = model.pilot_variances(study.trials, study.design.contrasts[contrast])
+        variances = pilot_variances(study.trials, study.design.contrasts[contrast])
     except NotComputable as reason:
         raise StrooplabError(f"--pilot: these data cannot give {contrast}. {reason}") from reason
     scores = study.effects[contrast].scores()
@@ -99,23 +108,19 @@ def from_pilot(paths: Iterable[Path], contrast: str, reading: ReadOptions) -> Ba
 
 
 def plan(
-    basis: Basis,
-    effect_ms: float | None,
-    trials: int | None,
-    participants: int | None,
-    power: float,
-    alpha: float,
+    basis: Basis, goal: Goal, answer: bool, trials: int | None, participants: int | None
 ) -> Section:
-    """The answer for one effect, if one is given, and a table of the designs around it."""
-    if participants and effect_ms is None:
+    """A table of designs and, with `answer`, the one for the goal's own size."""
+    if participants and not answer:
         raise StrooplabError("--participants needs --effect-ms, the effect that they should find.")
     variances, trials = basis.variances, trials or basis.trials
     part = Section("Power")
     part.results = {
         "contrast": basis.contrast,
+        "test": goal.test,
         "simulated": basis.simulated,
-        "power": power,
-        "alpha": alpha,
+        "power": goal.power,
+        "alpha": goal.alpha,
         "between_sd_ms": variances.between_sd,
         "trial_sd_ms": variances.trial_sd,
         "usable": variances.usable,
@@ -125,56 +130,89 @@ def plan(
     }
     if basis.simulated:
         part.terminal.append("SIMULATED DATA: this pilot says nothing about people.\n")
-    if effect_ms is not None:
-        _answer(basis, effect_ms, participants, part)
-    effects = _EFFECTS_MS if effect_ms is None else (effect_ms,)
+    if answer:
+        # An assumed reliability is no knowledge of this study's, so only the table uses it.
+        own = replace(goal, noisy=basis.origins["between_sd"] != "assumed")
+        _answer(basis, own, trials, part)
+        if participants:
+            _with_participants(variances, own, trials, participants, part)
     designs = [
         {
-            "effect_ms": effect,
+            _SIZE_KEYS[goal.test][0]: size,
             "trials_per_cell": count,
-            "participants": model.participants_needed(effect, variances, count, power, alpha),
+            "participants": replace(goal, size=size).participants(variances, count),
             "reliability": variances.reliability(count),
         }
         for count in sorted({*_TRIALS, trials})
-        for effect in effects
+        for size in ((goal.size,) if answer else _EFFECTS_MS)
     ]
     notes = [*_assumptions(basis), *basis.notes]
     part.results |= {"designs": designs, "notes": notes}
-    part.terminal += [_table(pd.DataFrame(designs), power, alpha), *notes]
+    part.terminal += [_table(pd.DataFrame(designs), goal), *notes]
     return part
 
 
-def _answer(basis: Basis, effect_ms: float, participants: int | None, part: Section) -> None:
-    results, variances = part.results, basis.variances
-    trials, power, alpha = results["trials_per_cell"], results["power"], results["alpha"]
-    needed = model.participants_needed(effect_ms, variances, trials, power, alpha)
-    dz = effect_ms / variances.sd(trials)
-    results |= {"effect_ms": effect_ms, "dz": dz, "participants_needed": needed}
-    part.terminal.append(
-        f"An effect of {effect_ms:g} ms ({basis.contrast}, dz = {wording.number(dz, 2)}) needs "
-        f"{needed:,} participants, with {trials:,} trials in each of {variances.cells} cells."
-    )
-    if participants is None:
-        return
-    reached = model.t_test_power(dz, participants, alpha)
-    results |= {"participants": participants, "power_reached": reached}
-    text = f"With {participants:,} participants the power is {wording.bounded(reached)}."
-    try:
-        count = model.trials_for_power(effect_ms, variances, participants, power, alpha)
-    except NotComputable as reason:
-        results["not_computed"] = {"trials_needed": str(reason)}
-        part.terminal.append(f"{text} {reason}")
+def _answer(basis: Basis, goal: Goal, trials: int, part: Section) -> None:
+    variances, (stated, seen) = basis.variances, _SIZE_KEYS[goal.test]
+    needed, size = goal.participants(variances, trials), goal.measured(variances, trials)
+    part.results |= {stated: goal.size, seen: size, "participants_needed": needed}
+    design = f"with {trials:,} trials in each of {variances.cells} cells"
+    effect = f"{goal.size:g} ms ({basis.contrast}, {seen} = {wording.number(size, 2)})"
+    if goal.test == "paired":
+        text = f"An effect of {effect} needs {needed:,} participants, {design}."
+    elif goal.test == "groups":
+        part.results["participants_in_all"] = 2 * needed
+        text = (
+            f"A difference between two groups' effects of {effect} needs {needed:,} participants "
+            f"in each group, {2 * needed:,} in all, {design}."
+        )
     else:
-        results["trials_needed"] = count
-        part.terminal.append(f"{text} They reach {power:.0%} with {count:,} trials a cell.")
+        own = {"effect": variances.reliability(trials)} if goal.noisy else {}
+        known = own | ({"other measure": goal.reliability} if goal.reliability < 1 else {})
+        part.results["reliabilities"] = {k.replace(" ", "_"): r for k, r in known.items()}
+        text = f"A correlation of {wording.bounded(goal.size)} with the effect ({basis.contrast}) "
+        if known:
+            why = wording.listed(f"{wording.bounded(r)} for the {k}" for k, r in known.items())
+            text += f"is measured as {wording.bounded(size)}, given a reliability of {why}. That "
+        text += f"needs {needed:,} participants" + (f", {design}." if goal.noisy else ".")
+        if not goal.noisy:
+            text += (
+                " This takes the effect to be measured without noise, which it never is: the table "
+                "allows for an assumed reliability. Give --pilot or --between-sd for your own."
+            )
+    part.terminal.append(text)
 
 
-def _table(designs: pd.DataFrame, power: float, alpha: float) -> Table:
-    wide = designs.pivot(index="trials_per_cell", columns="effect_ms", values="participants")
-    shown = wide.rename(columns=lambda effect: f"{effect:g} ms")
+def _with_participants(
+    variances: Variances, goal: Goal, trials: int, participants: int, part: Section
+) -> None:
+    if participants < goal.fewest:
+        raise StrooplabError(f"--participants must be {goal.fewest} or more for this test.")
+    reached = goal.reached(variances, trials, participants)
+    part.results |= {"participants": participants, "power_reached": reached}
+    each = " in each group" * (goal.test == "groups")
+    text = f"With {participants:,} participants{each} the power is {wording.bounded(reached)}."
+    if goal.noisy or goal.test != "correlation":
+        try:
+            part.results["trials_needed"] = count = goal.trials(variances, participants)
+            text += f" They reach {goal.power:.0%} with {count:,} trials a cell."
+        except NotComputable as reason:
+            part.results["not_computed"] = {"trials_needed": str(reason)}
+            text += f" {reason}"
+    part.terminal.append(text)
+
+
+def _table(designs: pd.DataFrame, goal: Goal) -> Table:
+    key = _SIZE_KEYS[goal.test][0]
+    wide = designs.pivot(index="trials_per_cell", columns=key, values="participants")
+    heading = "True r = {:g}" if goal.test == "correlation" else "{:g} ms"
+    shown = wide.rename(columns=heading.format)
     reliability = designs.groupby("trials_per_cell")["reliability"].first()
     shown["Reliability"] = reliability.map(wording.bounded)
-    title = f"Participants for {100 * power:g}% power in a two-sided paired test at α = {alpha:g}"
+    title = (
+        f"Participants{' in each group' * (goal.test == 'groups')} for {100 * goal.power:g}% power "
+        f"in a two-sided {_TESTS[goal.test]} at α = {goal.alpha:g}"
+    )
     return Table("power", title, designs, shown.rename_axis("Trials a cell").reset_index())
 
 

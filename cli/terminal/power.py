@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Annotated
 
 from ...analysis.defaults import ALPHA, POWER
-from .. import defaults
 from .options import Group, option, with_groups
 from .printing import print_table, say
 from .reading import READING
@@ -18,8 +17,18 @@ def power(
         float | None, option("--effect-ms", "The smallest effect you want to find.", "MS")
     ] = None,
     contrast: Annotated[
-        str, option("--contrast", "The effect, named as in results.json.", "NAME")
-    ] = defaults.POWER_CONTRAST,
+        str | None,
+        option("--contrast", "The effect, by name or as COLUMN=A,B. Else the main one.", "NAME"),
+    ] = None,
+    groups: Annotated[
+        bool, option("--groups", "--effect-ms is the difference between two groups' effects.")
+    ] = False,
+    correlation: Annotated[
+        float | None, option("--correlation", "Find this true correlation with the effect.", "R")
+    ] = None,
+    reliability: Annotated[
+        float | None, option("--reliability", "That of the measure it correlates with.", "R")
+    ] = None,
     trials: Annotated[int | None, option("--trials", "Trials shown in each cell.", "N")] = None,
     participants: Annotated[
         int | None, option("--participants", "Find the trials for this many people.", "N")
@@ -45,7 +54,8 @@ def power(
     from ..actions.power import plan_sample
 
     stated, read = (between_sd, trial_sd, loss), ReadOptions(**reading)
-    plan = plan_sample(effect_ms, contrast, trials, participants, stated, pilot, read, goal, alpha)
+    design = (effect_ms, contrast, trials, participants, stated, pilot, read)
+    plan = plan_sample(*design, goal, alpha, groups, correlation, reliability)
     if as_json:
         print(json.dumps(plan.results, indent=2, allow_nan=False))
         return

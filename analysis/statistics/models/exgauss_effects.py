@@ -42,14 +42,14 @@ class ExGaussianEffect:
 def exgauss_effect(selection: Selection, seed: int = 0) -> ExGaussianEffect:
     cells, width = selection.cells(), len(selection.names)
     fits = fit_cells(cells)
-    whole = np.isfinite(fits.parameters[:, 0]).reshape(-1, width).all(axis=1)
+    whole = np.isfinite(fits.parameters[:, 0].reshape(-1, width).sum(axis=1))
     if not whole.any():
         raise NotComputable(
             f"No participant has {FEWEST_TRIALS} valid trials, not all alike, in every cell."
         )
     sizes = cells.n.reshape(-1, width)[whole].mean(axis=0)
     equalised = bool(sizes.max() > UNEQUAL * sizes.min())
-    compared = _equalised(cells, width, whole, seed) if equalised else fits.parameters
+    compared = equalised_fits(cells, width, whole, seed) if equalised else fits.parameters
     return ExGaussianEffect(
         selection,
         {name: selection.grid(fits.parameters[:, at]) for at, name in enumerate(PARAMETERS)},
@@ -59,7 +59,7 @@ def exgauss_effect(selection: Selection, seed: int = 0) -> ExGaussianEffect:
     )
 
 
-def _equalised(cells: Cells, width: int, whole: Mask, seed: int) -> Floats:
+def equalised_fits(cells: Cells, width: int, whole: Mask, seed: int) -> Floats:
     """Each cell's mean fit over random samples as large as its participant's smallest cell.
 
     The samples follow one another through a shuffle of the cell, until every trial is used.

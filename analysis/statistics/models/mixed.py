@@ -64,7 +64,7 @@ class Layout:
         across = next((name for name in columns if any(name in part for part in parts)), "")
         wider = self.of(select(trials, self.contrast, across), self.contrast) if across else self
         layout = wider.within_lists()
-        rows, kept = layout.rows, []
+        rows, kept = layout.rows, list[str]()
         for name in columns:
             level = factor(trials, name)[0]
             if len(pd.unique(level[rows & (level >= 0)])) > 1:
