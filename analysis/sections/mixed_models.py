@@ -102,7 +102,9 @@ def _table(study: Study, fits: dict[str, _Fits], outcome: str) -> Table | None:
         return None
     data = pd.DataFrame([{"effect": label, **flat(result)} for label, result in rows.items()])
     cells = [{"Effect": label, **_cells(row, _SCALES[outcome])} for label, row in rows.items()]
-    note = "Wald tests." if outcome == "errors" else "Satterthwaite's degrees of freedom."
+    note = "Satterthwaite's degrees of freedom."
+    if outcome == "errors":
+        note = "Likelihood-ratio tests, and Wald intervals."
     if any(result["singular"] for result in rows.values()):
         note += (
             " In a singular fit a variance came out as 0 or a correlation as ±1: the estimate "
@@ -152,8 +154,6 @@ def _statistic(test: Result) -> str:
         return f"F({test['df1']}, {test['df2']:.1f}) = {wording.number(test['F'], 2)}"
     if "chi2" in test:
         return f"χ²({test['df']}) = {wording.number(test['chi2'], 2)}"
-    if "z" in test:
-        return f"z = {wording.number(test['z'], 2)}"
     return f"t({test['df']:.1f}) = {wording.number(test['t'], 2)}"
 
 
@@ -209,7 +209,7 @@ def _write(study: Study, fits: _Fits, part: Section) -> None:
 
 
 def _singular(result: Result) -> str:
-    return " (singular fit)" * result["singular"]
+    return " (singular fit)" if result["singular"] else ""
 
 
 def _method(study: Study, first: dict[str, Result], fits: _Fits) -> str:
@@ -222,10 +222,10 @@ def _method(study: Study, first: dict[str, Result], fits: _Fits) -> str:
     if "errors" in first:
         sentences.append(
             "Errors were analysed with a logistic mixed model, fitted by the Laplace "
-            "approximation and tested with Wald tests."
+            "approximation and tested by likelihood ratios, with Wald intervals."
         )
     sentences.append(
-        f"Conditions were coded ±0.5, with correlated random intercepts and slopes for "
+        "Conditions were coded ±0.5, with correlated random intercepts and slopes for "
         f"participants. For the {study.phrase()} the model was {_formula(first)}."
     )
     if "within_lists" in fits:

@@ -1,6 +1,7 @@
 """A mixed model of crossed factors, with every random slope that the design allows."""
 
 import math
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -85,7 +86,7 @@ class MixedModel:
             unit = np.eye(len(factor.labels))
             held = factor.coding[[at[place]]] if at and place in at else unit[:1]
             parts.append(unit[1:] if place in term else held)
-        weights = reduce(np.kron, parts)
+        weights = _crossed(parts)
         if len(weights) > 1:
             return self._joint_test(weights)
         result, random = self._single_test(weights[0]), weights[0][self._random]
@@ -109,16 +110,29 @@ class MixedModel:
             df = self.fit.df(weights)
             test, margin = {"t": ratio, "df": df, **f_tail(ratio**2, 1, df)}, t_critical(df)
         else:
-            test, margin = {"z": ratio, "p": _chi_tail(ratio**2, 1)}, special.ndtri(0.975)
+            test, margin = (
+                {"z": ratio, **self._likelihood_test(weights[None])},
+                special.ndtri(0.975),
+            )
         bounds = [estimate + side * float(margin) * error for side in (-1, 1)]
         return {"estimate": estimate, "se": error, "ci95": bounds, **test}
 
+    def _likelihood_test(self, weights: Floats) -> Result:
+        """Wald's z is significant too often when the fit is singular, so it gives no p."""
+        assert self.fit.likelihood_ratio
+        chi2, df = self.fit.likelihood_ratio(weights), len(weights)
+        return {
+            "chi2": chi2,
+            "df": df,
+            "p": max(float(special.chdtrc(df, chi2)), sys.float_info.min),
+        }
+
     def _joint_test(self, weights: Floats) -> Result:
+        if not self.fit.df:
+            return self._likelihood_test(weights)
         variances, axes = np.linalg.eigh(weights @ self.fit.covariance @ weights.T)
         apart, count = axes.T @ weights, len(weights)
         wald = float(((apart @ self.fit.beta) ** 2 / variances).sum())
-        if not self.fit.df:
-            return {"chi2": wald, "df": count, "p": _chi_tail(wald, count)}
         # The F whose mean is that of the independent squared t values, as in lmerTest.
         each = np.array([self.fit.df(row) for row in apart])
         total = float((each / (each - 2)).sum())
@@ -141,9 +155,9 @@ class MixedModel:
         row, keys = pd.factorize(key, sort=True)
         n = np.bincount(row).astype(float)
         mean = np.bincount(row, values) / n
-        person, cell = pd.factorize(keys // items // cells)[0], keys // items % cells
+        person, cell = pd.factorize(keys // items // cells)[0], (keys // items % cells).astype(int)
         self._check_cells(person, cell, n, mean if binary else None)
-        fixed = reduce(np.kron, [factor.coding for factor in self.factors])[cell]
+        fixed = _crossed([factor.coding for factor in self.factors])[cell]
         own_item = np.unique(keys % items, return_inverse=True)[1]
         by_item = fixed[:, :0] if item is None else self._by_item(own_item, fixed)
         within = float(((values - mean[row]) ** 2).sum())
@@ -185,5 +199,5 @@ class MixedModel:
         return "with " + listed(f'{factor.name} "{factor.labels[at]}"' for factor, at in levels)
 
 
-def _chi_tail(value: float, df: int) -> float:
-    return max(float(special.chdtrc(df, value)), float(np.finfo(float).tiny))
+def _crossed(parts: list[Floats]) -> Floats:
+    return reduce(lambda left, right: np.asarray(np.kron(left, right), dtype=float), parts)

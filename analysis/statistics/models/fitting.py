@@ -42,7 +42,7 @@ class Sums:
     def item_columns(self) -> Codes:
         """Where each value of `by_item` stands among the random effects of all items."""
         width = self.by_item.shape[1]
-        return self.item[:, None] * width + np.arange(width)
+        return np.asarray(self.item[:, None] * width + np.arange(width))
 
     @cached_property
     def item_effects(self) -> int:
@@ -85,7 +85,8 @@ class Sums:
 class Fit:
     """`covariance` is that of `beta`, and `people` that of the participants' random effects.
 
-    `df` gives the degrees of freedom for a weighted sum of `beta`. A logistic model has none.
+    A linear model has `df`, the degrees of freedom for a weighted sum of `beta`. A logistic one has
+    `likelihood_ratio`, the deviance that is added by holding some such sums at 0.
     """
 
     beta: Floats
@@ -96,6 +97,7 @@ class Fit:
     deviance: float
     residual_sd: float | None = None
     df: Callable[[Floats], float] | None = None
+    likelihood_ratio: Callable[[Floats], float] | None = None
 
 
 def outer(left: Floats, right: Floats) -> Floats:
@@ -112,12 +114,7 @@ def derivatives(function: Callable[[Floats], Floats], at: Floats) -> Floats:
     return np.array([function(at + step) - function(at - step) for step in steps]) / (2 * _STEP)
 
 
-def minimise(criterion: Criterion, start: Floats, people: int) -> tuple[Floats, Floats]:
-    """The parameters at the least deviance, and their covariance from its curvature.
-
-    A Cholesky factor's signs do not matter, so the search needs no bounds. Newton's steps finish
-    it, because only they bring a variance close enough to 0 to be seen as singular.
-    """
+def descend(criterion: Criterion, start: Floats, people: int) -> Floats:
     # Imported here, since it takes longer to load than most analyses take to run.
     from scipy.optimize import minimize
 
@@ -125,7 +122,16 @@ def minimise(criterion: Criterion, start: Floats, people: int) -> tuple[Floats, 
         deviance, gradient = criterion(parameters)
         return deviance / people, gradient / people
 
-    best = np.asarray(minimize(per_person, start, jac=True, method="BFGS").x, dtype=float)
+    return np.asarray(minimize(per_person, start, jac=True, method="BFGS").x, dtype=float)
+
+
+def minimise(criterion: Criterion, start: Floats, people: int) -> tuple[Floats, Floats]:
+    """The parameters at the least deviance, and their covariance from its curvature.
+
+    A Cholesky factor's signs do not matter, so the search needs no bounds. Newton's steps finish
+    it, because only they bring a variance close enough to 0 to be seen as singular.
+    """
+    best = descend(criterion, start, people)
     for _ in range(30):
         deviance, gradient = criterion(best)
         curvature = derivatives(lambda parameters: criterion(parameters)[1], best)

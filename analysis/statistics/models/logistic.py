@@ -1,10 +1,12 @@
 """A logistic mixed model by the Laplace approximation, from counts of errors."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
 from ...prepare.trials import Floats
-from .fitting import Fit, Sums, is_singular, minimise, outer
+from .fitting import Fit, Sums, descend, is_singular, minimise, outer
 
 
 def fit_logistic(sums: Sums) -> Fit:
@@ -14,14 +16,23 @@ def fit_logistic(sums: Sums) -> Fit:
     beta[0] = special.logit(np.average(sums.mean, weights=sums.n))
     best, spread = minimise(model.criterion, np.r_[sums.start(0.5), beta], len(sums.starts))
     people, items = sums.unpack(best)
-    singular = is_singular(people, items)
+    singular, deviance = is_singular(people, items), model.criterion(best)[0]
+
+    def likelihood_ratio(weights: Floats) -> float:
+        free = np.linalg.svd(weights)[2][len(weights) :].T
+        criterion = _Laplace(replace(sums, fixed=sums.fixed @ free)).criterion
+        # A variance that starts at 0 would stay there.
+        start = np.r_[best[:-width] + sums.start(0.05), best[-width:] @ free]
+        return max(criterion(descend(criterion, start, len(sums.starts)))[0] - deviance, 0)
+
     return Fit(
         best[-width:],
         model.covariance(best) if singular else spread[-width:, -width:],
         people @ people.T,
         np.abs(items),
         singular,
-        model.criterion(best)[0],
+        deviance,
+        likelihood_ratio=likelihood_ratio,
     )
 
 
@@ -32,13 +43,13 @@ class _Curvature:
         self.sums, self.z, self.w = sums, z, w
         weighted = z * weight[:, None]
         self.blocks = np.eye(z.shape[1]) + sums.each_person(outer(weighted, z))
-        self.people = np.linalg.inv(self.blocks)
+        self.people = np.asarray(np.linalg.inv(self.blocks), dtype=float)
         border = sums.people_with_items(weighted, w)
         self.taken = self.people @ border
         self.corner = sums.with_items(sums.item_columns, w * weight[:, None], w)
         self.corner += np.eye(sums.item_effects)
         self.corner -= np.tensordot(border, self.taken, ((0, 1), (0, 1)))
-        self.items = np.linalg.inv(self.corner)
+        self.items = np.asarray(np.linalg.inv(self.corner), dtype=float)
 
     def solve(self, rows: Floats, less: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
         """The inverse, times the predictors' products with `rows` minus `less`."""
@@ -57,7 +68,7 @@ class _Curvature:
         items = self.items[columns[:, :, None], columns[:, None]]
         return (
             _times(own, self.z) + _times(cross.swapaxes(1, 2), self.w),
-            _times(cross, self.z) + _times(items, self.w),
+            np.add(_times(cross, self.z), _times(items, self.w)),
         )
 
     def log_determinant(self) -> float:

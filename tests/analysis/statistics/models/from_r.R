@@ -17,8 +17,11 @@ linear <- function(formula, term) {
   c(F = test$F, df = test$DenDF, p = test$Pr, deviance = REMLcrit(fit))
 }
 logistic <- function(formula, term) {
-  fit <- glmer(formula, d, binomial, control = glmerControl("bobyqa", tolPwrss = 1e-13))
-  c(estimate = fixef(fit)[[term]], se = sqrt(vcov(fit)[term, term]), deviance = -2 * c(logLik(fit)))
+  control <- glmerControl("bobyqa", tolPwrss = 1e-13)
+  fit <- glmer(formula, d, binomial, control = control)
+  without <- glmer(update(formula, paste(". ~ . -", term)), d, binomial, control = control)
+  c(estimate = fixef(fit)[[term]], se = sqrt(vcov(fit)[term, term]),
+    deviance = -2 * c(logLik(fit)), chi2 = 2 * c(logLik(fit) - logLik(without)))
 }
 found <- list(
   plain = linear(rt ~ x + (1 + x | person), "x"),
