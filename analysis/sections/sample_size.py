@@ -16,6 +16,7 @@ from ..statistics.inference import NotComputable
 from ..statistics.options import Options
 from ..statistics.power import Goal, Variances, pilot_variances
 from ..statistics.reliability import trials_per_cell
+from ..statistics.selection import select
 from ..statistics.study import prepare
 from .section import Section, Table
 
@@ -73,22 +74,23 @@ def from_pilot(paths: Iterable[Path], contrast: str | None, reading: ReadOptions
     """`contrast` is a name or COLUMN=A,B. Without one, it is the pilot's main effect."""
     stated = (contrast,) if contrast and "=" in contrast else ()
     study = prepare(read_logs(paths, reading), Options(contrast=stated))
-    contrast = Contrast.parse(stated[0]).name if stated else contrast
-    contrast = contrast or study.main or next(iter(study.selections), "")
+    own = {parsed.name: parsed for parsed in map(Contrast.parse, stated)}
+    known = own | study.design.contrasts
+    contrast = next(iter(own), contrast) or study.main or next(iter(known), "")
     if study.data.per_person:
         raise StrooplabError("--pilot needs single trials, and this table has one row per person.")
-    if contrast not in study.selections:
+    if contrast not in known:
         raise StrooplabError(
-            f'--contrast: the pilot has no effect "{contrast}". '
-            + suggest(contrast, study.selections)
+            f'--contrast: the pilot has no effect "{contrast}". {suggest(contrast, known)}'
         )
     try:
-        if isinstance(found := study.selections[contrast], NotComputable):
+        found = study.selections.get(contrast) or select(study.trials, known[contrast])
+        if isinstance(found, NotComputable):
             raise found
-        variances = pilot_variances(study.trials, study.design.contrasts[contrast])
+        variances = pilot_variances(study.trials, known[contrast])
     except NotComputable as reason:
         raise StrooplabError(f"--pilot: these data cannot give {contrast}. {reason}") from reason
-    scores = study.effects[contrast].scores()
+    scores = found.scores()
     n, mean = int(np.isfinite(scores).sum()), float(np.nanmean(scores))
     notes = [
         *study.data.decisions,
@@ -103,7 +105,7 @@ def from_pilot(paths: Iterable[Path], contrast: str | None, reading: ReadOptions
         )
     elif n < _FEW:
         notes.append("From so few, the SD of true effects is rough: try a larger --between-sd too.")
-    trials = max(round(trials_per_cell(study.effects[contrast])), 1)
+    trials = max(round(trials_per_cell(found)), 1)
     return Basis(contrast, variances, _all("pilot"), trials, study.simulated, notes)
 
 
