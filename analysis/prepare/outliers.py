@@ -7,12 +7,12 @@ from .grouped import Cells, ratio
 from .trials import Floats, Mask
 
 # Van Selst and Jolicoeur (1994), table 4: the criterion in SDs for each size of cell.
-_SIZES = (*range(4, 16), 20, 25, 30, 35, 50, 100)
-_NON_RECURSIVE = (
+SIZES = (*range(4, 16), 20, 25, 30, 35, 50, 100)
+NON_RECURSIVE = (
     *(1.458, 1.68, 1.841, 1.961, 2.05, 2.12, 2.173, 2.22, 2.246),
     *(2.274, 2.31, 2.326, 2.391, 2.41, 2.4305, 2.45, 2.48, 2.5),
 )
-_MODIFIED_RECURSIVE = (
+MODIFIED_RECURSIVE = (
     *(8.0, 6.2, 5.3, 4.8, 4.475, 4.25, 4.11, 4.0, 3.92),
     *(3.85, 3.8, 3.75, 3.64, 3.595, 3.55, 3.54, 3.51, 3.5),
 )
@@ -32,7 +32,7 @@ def by_mad(cells: Cells, criterion: float, upper_only: bool = False) -> Mask:
 
 def non_recursive(cells: Cells) -> Mask:
     """One pass, with a criterion that grows with the cell. Cells under four stay whole."""
-    return by_sd(cells, np.interp(cells.n, _SIZES, _NON_RECURSIVE, left=np.nan))
+    return by_sd(cells, np.interp(cells.n, SIZES, NON_RECURSIVE, left=np.nan))
 
 
 def modified_recursive(cells: Cells) -> Mask:
@@ -48,7 +48,7 @@ def modified_recursive(cells: Cells) -> Mask:
         rest = high[active] - low[active]
         mean = (sums[active] - slowest) / rest
         variance = (squares[active] - slowest**2 - rest * mean**2) / (rest - 1)
-        reach = np.sqrt(variance.clip(0)) * np.interp(rest + 1, _SIZES, _MODIFIED_RECURSIVE)
+        reach = np.sqrt(variance.clip(0)) * np.interp(rest + 1, SIZES, MODIFIED_RECURSIVE)
         slow, fast = slowest > mean + reach + _SLACK_MS, fastest < mean - reach - _SLACK_MS
         for end, hit, step in ((high, active[slow], -1), (low, active[fast], 1)):
             kept[end[hit]] = False

@@ -17,6 +17,19 @@ class Grid(NamedTuple):
     numeric: list[bool]
     more: int
 
+    def least_widths(self) -> list[int]:
+        """The letters that each column needs. Text may wrap between words, but a number not."""
+        widths = []
+        for heading, numeric, *cells in zip(self.headings, self.numeric, *self.rows, strict=True):
+            pieces = cells if numeric else " ".join(cells).split()
+            widths.append(max(map(len, [*heading.split(), *pieces]), default=1))
+        return widths
+
+    def card_widths(self) -> list[int]:
+        """The letters of each column's longest cell, or of its heading in smaller type."""
+        columns = zip(self.headings, *self.rows, strict=True)
+        return [max([round(0.9 * len(name)), *map(len, cells)]) for name, *cells in columns]
+
 
 def grid(shown: pd.DataFrame, most: int) -> Grid:
     """The first `most` rows. `more` counts the rest."""

@@ -17,14 +17,14 @@ def non_recursive(times):
     x = np.array(times, dtype=float)
     if len(x) < 4:
         return x
-    reach = np.interp(len(x), outliers._SIZES, outliers._NON_RECURSIVE) * x.std(ddof=1)
+    reach = np.interp(len(x), outliers.SIZES, outliers.NON_RECURSIVE) * x.std(ddof=1)
     return x[abs(x - x.mean()) <= reach + 1e-6]
 
 
 def modified_recursive(times, ddof=1):
     x = sorted(times)
     while len(x) >= 4:
-        criterion = np.interp(len(x), outliers._SIZES, outliers._MODIFIED_RECURSIVE)
+        criterion = np.interp(len(x), outliers.SIZES, outliers.MODIFIED_RECURSIVE)
         mean, reach = np.mean(x[:-1]), criterion * np.std(x[:-1], ddof=ddof) + 1e-6
         kept = x[int(x[0] < mean - reach) : len(x) - int(x[-1] > mean + reach)]
         done, x = len(kept) == len(x) or len(kept) < 5, kept

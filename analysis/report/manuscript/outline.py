@@ -1,0 +1,126 @@
+"""What the Word file says, in order: headings, paragraphs, and numbered tables and figures."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...sections.provenance import software
+from ...sections.section import Figure, Section, Table
+from ...wording import listed
+from ..results import Results
+from .method import Part, method
+from .stimuli import item_table
+
+_CITATION = re.compile(
+    r"((?:Van )?[A-Z][\w-]+(?: et al\.|(?:, [A-Z]\w+,)? & [A-Z][\w-]+)?), (\d{4})"
+)
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int
+    new_page: bool = False
+
+
+class Exhibit(NamedTuple):
+    label: str
+    title: str
+    item: Table | Figure
+
+
+Block = Heading | Exhibit | str
+
+
+class _Numbering:
+    def __init__(self, prefix: str = "") -> None:
+        self.prefix, self.counts = prefix, Counter[str]()
+
+    def exhibits(self, items: Iterable[object], title: str) -> list[Exhibit]:
+        """A figure has no title of its own, so it takes its section's."""
+        found = []
+        for item in items:
+            if isinstance(item, Figure) or (isinstance(item, Table) and item.shown is not None):
+                self.counts[kind := type(item).__name__] += 1
+                label = f"{kind} {self.prefix}{self.counts[kind]}"
+                found.append(Exhibit(label, getattr(item, "title", title), item))
+        return found
+
+
+def outline(analysis: Results) -> list[Block]:
+    numbering = _Numbering()
+    opening = "[Highlighted text in square brackets is for you to fill in or remove.]"
+    if analysis.study.simulated:
+        opening = (
+            f"[SIMULATED DATA: no person was tested, and nothing here is a finding.] {opening}"
+        )
+    blocks: list[Block] = [opening, Heading("Method", 1)]
+    for title, items in [*method(analysis.study), _data_analysis(analysis)]:
+        texts = [item for item in items if isinstance(item, str)]
+        blocks += [Heading(title, 2), *_with_exhibits(texts, numbering.exhibits(items, title))]
+    blocks += _results(analysis, numbering)
+    text = " ".join(block for block in blocks if isinstance(block, str))
+    if cited := sorted({f"{who} ({year})" for who, year in _CITATION.findall(text)}):
+        blocks += [Heading("References", 1), f"[Add the works cited: {'; '.join(cited)}.]"]
+    return [*blocks, *_supplement(analysis)]
+
+
+def _data_analysis(analysis: Results) -> Part:
+    ordered = sorted(analysis.sections, key=lambda section: "ledger" not in section.results)
+    sample, *others = dict.fromkeys(section.apa_methods for section in ordered)
+    for described in analysis.study.design.methods.values():
+        sample = sample.replace(described, "")
+    used = software()
+    programs = listed(f"{name} {used[name.lower()]}" for name in ("NumPy", "pandas", "SciPy"))
+    last = (
+        f"The analysis ran in strooplab {used['strooplab']}, on Python {used['python']} with "
+        f"{programs}."
+    )
+    if plan := analysis.results.get("plan"):
+        kept = (
+            "with the departures named under Results" if plan["departures"] else "with no departure"
+        )
+        last += (
+            f" It followed a written plan (SHA-256 checksum beginning {plan['sha256'][:12]}), "
+            f"{kept}. [Say whether, when and where the plan was registered.]"
+        )
+    return "Data analysis", [
+        text for t in (sample, " ".join(others), last) if (text := " ".join(t.split()))
+    ]
+
+
+def _results(analysis: Results, numbering: _Numbering) -> Iterator[Block]:
+    yield Heading("Results", 1)
+    yield analysis.finding
+    for section in filter(_is_reported, analysis.sections):
+        yield Heading(section.title, 2)
+        yield from _with_exhibits(
+            [section.apa_results], numbering.exhibits(section.body, section.title)
+        )
+    if caveats := dict.fromkeys(text for section in analysis.sections for text in section.caveats):
+        yield from (Heading("Limits of these results", 2), " ".join(caveats))
+
+
+def _supplement(analysis: Results) -> list[Block]:
+    numbering, blocks = _Numbering("S"), list[Block]()
+    for section in analysis.sections:
+        if not _is_reported(section):
+            blocks += numbering.exhibits(section.body, section.title)
+    blocks += numbering.exhibits([item_table(analysis.study)], "")
+    return [Heading("Supplementary material", 1, new_page=True), *blocks] if blocks else []
+
+
+def _is_reported(section: Section) -> bool:
+    return bool(section.apa_results)
+
+
+def _with_exhibits(texts: list[str], exhibits: list[Exhibit]) -> list[Block]:
+    """APA style wants each table and figure named in the text before it."""
+    names = []
+    for kind in ("Table", "Figure"):
+        numbers = [e.label.split()[1] for e in exhibits if e.label.startswith(kind)]
+        span = f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 2 else listed(numbers)
+        names += [f"{kind}{'s' * (len(numbers) > 1)} {span}"] * bool(numbers)
+    if names:
+        texts = [*texts[:-1], f"{texts[-1]} See {listed(names)}."]
+    return [*texts, *exhibits]
