@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from . import defaults
 from .read import Dataset, ReadOptions
-from .read.load import read_compactly
+from .read.load import named_paths, read_compactly
 from .report.folder import Progress, write_folder
+from .report.plan import Plan, read_plan, unusual_choices
 from .report.results import Results
 from .sections import (
     anova,
@@ -68,35 +71,63 @@ class Analysis(Results):
         *,
         report: bool = True,
         pdf_figures: bool = False,
+        manuscript: bool = False,
         progress: Progress | None = None,
     ) -> Path:
-        """Save everything in the folder `out`. Returns report.html, or else results.json."""
-        return write_folder(self, Path(out), report, pdf_figures, progress or _quiet)
+        """Save everything in the folder `out`. Returns report.html, or else results.json.
+
+        `manuscript` adds a Word file, tidy data files and an R script.
+        """
+        return write_folder(self, Path(out), report, pdf_figures, manuscript, progress or _quiet)
+
+    def _repr_html_(self) -> str:
+        from .report.notebook import notebook_html
+
+        return notebook_html(self)
 
 
 def analyze(
-    data: Dataset | Path | str | Iterable[Path | str],
+    data: Dataset | Path | str | Iterable[Path | str] | pd.DataFrame,
     options: Options | None = None,
     *,
     reading: ReadOptions | None = None,
+    plan: Path | str | Plan | None = None,
     progress: Progress | None = None,
 ) -> Analysis:
-    """Compute everything that `strooplab analyze` reports, from files, folders or a data set.
+    """Compute everything that `strooplab analyze` reports, from files, folders or a DataFrame.
+
+    `plan` is a plan file. What `options` and `reading` set beside it is reported as a departure.
 
     >>> from strooplab.experiment import load_protocol, simulate
     >>> ids = simulate(load_protocol("demo"), 3, "data", seed=1)
     >>> analyze("data", Options(splits=100)).results["effects"]["stroop"]["n"]
     3
     """
-    tell, reading = progress or _quiet, reading or ReadOptions()
+    tell, options, reading = progress or _quiet, options or Options(), reading or ReadOptions()
+    given = data if isinstance(data, Dataset | pd.DataFrame) else named_paths(data)
+    if plan is None:
+        return _analyze(given, options, reading, tell)
+    plan = plan if isinstance(plan, Plan) else read_plan(Path(plan))
+    plan = plan.overruled(unusual_choices(options, reading))
+    options, reading = plan.options([*map(Path, given)] if isinstance(given, list) else [])
+    with plan.naming_its_line():
+        done = _analyze(given, options, reading, tell)
+    return replace(done, sections=[plan.section(), *done.sections], plan=plan.path)
+
+
+def _analyze(
+    data: Dataset | pd.DataFrame | list[Path | str],
+    options: Options,
+    reading: ReadOptions,
+    tell: Progress,
+) -> Analysis:
     if not isinstance(data, Dataset):
-        paths = [data] if isinstance(data, Path | str) else data
         tell("Reading", 0)
         data = read_compactly(
-            paths, reading, lambda done, total: tell("Reading", done / max(total, 1))
+            data, reading, lambda done, total: tell("Reading", done / max(total, 1))
         )
     tell("Analysing", 0)
-    study, sections = prepare(data, options or Options()), []
+    study, sections = prepare(data, options), []
     tasks = study.by_task()
     for done, (make, for_each_task) in enumerate(SECTIONS, start=1):
         tell("Analysing", done / (len(SECTIONS) + 1))

@@ -64,7 +64,7 @@ def _group(name: str, text: str, *commands: Callable[..., None]) -> None:
 for _command in (
     *(demo.demo, classroom.classroom, cards.cards, play.play),
     *(check.check, run.run, status.status, status.note, status.withdraw),
-    *(analyze.analyze, export.export, power.power, simulate.simulate),
+    *(analyze.analyze, export.export, power.power, analyze.plan, simulate.simulate),
 ):
     app.command()(_command)
 _group(

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...stimuli.errors import StrooplabError
 from ..sections.section import Figure, Table
+from .plan import plan_text
 from .results import Results
 from .tables import csv_bytes
 
@@ -16,15 +17,31 @@ from .tables import csv_bytes
 Progress = Callable[[str, float], None]
 
 RESULTS, REPORT, PARTICIPANTS = "results.json", "report.html", "participants.csv"
-_OWN_NAME = re.compile(r"report\.html|participants\.csv|(tables|figures)/[\w-]+\.(csv|svg|pdf)")
+PLAN, PLAN_AS_RUN, MANUSCRIPT = "plan.toml", "plan_as_run.toml", "manuscript"
+_OWN_NAME = re.compile(
+    r"report\.html|participants\.csv|plan(_as_run)?\.toml"
+    r"|(tables|figures|manuscript)/[\w-]+\.(csv|svg|pdf|sav|docx|R)"
+)
 
 
 def write_folder(
-    analysis: Results, out: Path, report: bool, pdf_figures: bool, progress: Progress
+    analysis: Results,
+    out: Path,
+    report: bool,
+    pdf_figures: bool,
+    manuscript: bool,
+    progress: Progress,
 ) -> Path:
     earlier, simulated = check_folder(out), analysis.study.simulated
     items = [item for section in analysis.sections for item in section.body]
     files = {PARTICIPANTS: csv_bytes(analysis.participants, simulated)}
+    plan = plan_text(analysis.study.options, analysis.reading).encode("utf-8", "replace")
+    if _was_given(out / PLAN, analysis) and (out / PLAN).read_bytes() != plan:
+        earlier = [name for name in earlier if name != PLAN]
+        files[PLAN_AS_RUN] = plan
+    else:
+        earlier += [PLAN] * _was_given(out / PLAN, analysis)
+        files[PLAN] = plan
     for table in (item for item in items if isinstance(item, Table)):
         files[f"tables/{table.name}.csv"] = csv_bytes(table.data, simulated)
     if report:
@@ -33,11 +50,18 @@ def write_folder(
         from .page import page
 
         figures = [item for item in items if isinstance(item, Figure)]
+        pictures = {}
         for done, figure in enumerate(figures, start=1):
-            drawn = render(figure, ["svg", "pdf"] if pdf_figures else ["svg"], simulated)
-            files |= {f"figures/{figure.name}.{kind}": data for kind, data in drawn.items()}
+            kinds = ["svg", "pdf"] if pdf_figures else ["svg"]
+            pictures[figure.name] = drawn = render(figure, [*kinds, "phone"], simulated)
+            files |= {f"figures/{figure.name}.{kind}": drawn[kind] for kind in kinds}
             progress("Drawing", done / len(figures))
-        files[REPORT] = page(analysis, files).encode("utf-8", "replace")
+        files[REPORT] = page(analysis, pictures).encode("utf-8", "replace")
+    if manuscript:
+        progress("Writing the manuscript", 0)
+        from .manuscript import manuscript_files
+
+        files |= {f"{MANUSCRIPT}/{k}": data for k, data in manuscript_files(analysis).items()}
     _spare(out, [*files, *earlier], earlier, analysis.results["inputs"])
     for name in earlier:
         (out / name).unlink(missing_ok=True)
@@ -47,6 +71,11 @@ def write_folder(
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (out / name).write_bytes(data)
     return out / (REPORT if report else RESULTS)
+
+
+def _was_given(path: Path, analysis: Results) -> bool:
+    """The plan that an analysis was run with is never changed, wherever it lies."""
+    return analysis.plan is not None and path.resolve() == analysis.plan.resolve() and path.exists()
 
 
 def to_json(results: dict[str, Any]) -> str:

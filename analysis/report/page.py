@@ -1,7 +1,6 @@
 """report.html: one file, with nothing to fetch and no script."""
 
 import base64
-import re
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,14 @@ from markupsafe import Markup, escape
 from .. import wording
 from ..sections.section import Figure, Table
 from .results import Results
-from .tables import grid
+from .symbols import runs
+from .tables import Grid, grid
 
 _MOST_ROWS = 60
 _MOST_INPUTS = 200
-_SYMBOL = re.compile(r"\b(?:[tF](?=\()|(?:p|n|d|dz|SD)(?= (?:=|&lt;|&gt;) ))")
+# The letters of a table that fit across a phone, and across a narrow window.
+_PHONE_LETTERS, _WINDOW_LETTERS = 38, 70
+_PLACES = {"Left:": "Top:", "Right:": "Bottom:", "On the right": "At the bottom"}
 _TITLES = {
     "anova": "ANOVA",
     "ez": "EZ-diffusion",
@@ -25,7 +27,7 @@ _TITLES = {
 }
 
 
-def page(analysis: Results, files: dict[str, bytes]) -> str:
+def environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -37,11 +39,19 @@ def page(analysis: Results, files: dict[str, bytes]) -> str:
     environment.tests["table"] = lambda item: isinstance(item, Table)
     environment.filters["grid"] = lambda shown: grid(shown, _MOST_ROWS)
     environment.filters["apa"] = _apa
-    environment.filters["picture"] = lambda name: base64.b64encode(
-        files[f"figures/{name}.svg"]
-    ).decode()
+    environment.filters["heading"] = lambda text: _apa(text, heading=True)
+    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    environment.filters["caption"] = _caption
+    environment.filters["breadth"] = _breadth
+    return environment
+
+
+def page(analysis: Results, pictures: dict[str, dict[str, bytes]]) -> str:
+    """`pictures` has each figure, by name, as `render` drew it."""
     results = analysis.results
-    return environment.get_template("report.html").render(
+    template = environment().get_template("report.html")
+    return template.render(
+        pictures=pictures,
         results=results,
         sections=[section for section in analysis.sections if section.body],
         facts=_facts(analysis),
@@ -52,9 +62,32 @@ def page(analysis: Results, files: dict[str, bytes]) -> str:
     )
 
 
-def _apa(text: str) -> Markup:
+def _apa(text: str, heading: bool = False) -> Markup:
     """Escape the text, and set the symbols of statistics in italics."""
-    return Markup(_SYMBOL.sub(r"<i>\g<0></i>", str(escape(text))))
+    return Markup().join(
+        Markup("<i>{}</i>" if italic else "<sub>{}</sub>" if low else "{}").format(part)
+        for part, italic, low in runs(text, heading)
+    )
+
+
+def _caption(text: str) -> Markup:
+    """On a phone, panels that stood side by side stand one above the other."""
+    for across, down in _PLACES.items():
+        both = Markup('<span class="across">{}</span><span class="down">{}</span>')
+        text = escape(text).replace(across, both.format(across, down))
+    return Markup(text)
+
+
+def _breadth(cells: Grid) -> str:
+    """A class by the least width that the table needs. Where that is lacking, rows become cards."""
+    letters = sum(cells.least_widths()) + 2 * len(cells.headings)
+    return (
+        "narrow"
+        if letters <= _PHONE_LETTERS
+        else "wide"
+        if letters <= _WINDOW_LETTERS
+        else "widest"
+    )
 
 
 def _facts(analysis: Results) -> list[str]:

@@ -13,15 +13,23 @@ from ..read import ReadOptions
 from ..sections.provenance import record
 from ..sections.section import Section
 from ..statistics.study import Study
+from ..wording import counted
 
 RESULTS_VERSION = 1
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Results:
     study: Study
     sections: list[Section]
     reading: ReadOptions
+    plan: Path | None = None  # the plan file that was given
+
+    def __repr__(self) -> str:
+        data, mark = self.study.data, " of SIMULATED DATA" * self.study.simulated
+        notes = counted(len(self.warnings) + len(data.notes), "warning")
+        decisions = counted(len(data.decisions), "decision")
+        return f"<Analysis{mark}: {self.finding} In .results: {notes}; {decisions} on reading.>"
 
     @property
     def finding(self) -> str:

@@ -11,7 +11,7 @@ import typer
 
 from ...analysis import defaults
 from ...stimuli.errors import StrooplabError
-from .options import Group, Names, Option, option, with_groups
+from .options import Group, Names, Option, as_typed, option, with_groups
 from .printing import print_summary, progress_bar, say
 from .reading import READING
 
@@ -92,6 +92,7 @@ LIMITS = (
 
 @with_groups(choices=CHOICES, trimming=TRIMMING, limits=LIMITS, reading=READING)
 def analyze(
+    context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Logs, or their folders.")],
     choices: Group,
     trimming: Group,
@@ -103,19 +104,32 @@ def analyze(
     as_json: Annotated[bool, option("--json", "Print results.json and nothing else.")] = False,
     no_report: Annotated[bool, option("--no-report", "Skip the figures and the page.")] = False,
     pdf_figures: Annotated[bool, option("--pdf-figures", "Save figures as PDF too.")] = False,
+    plan: Annotated[
+        Path | None, option("--plan", "Take the choices from a plan file.", "FILE")
+    ] = None,
+    manuscript: Annotated[
+        bool, option("--manuscript", "Add a Word file, data for R, JASP and SPSS, and an R script.")
+    ] = False,
 ) -> None:
     """Analyse Stroop data, ours or another tool's, and write a report."""
     with _no_collecting(), progress_bar() as progress:
-        from ...analysis import Options
-        from ...analysis.read import ReadOptions
-        from ...analysis.report.folder import to_json
-        from ...analysis.statistics import Limits, Trimming
+        from ...analysis.report.folder import MANUSCRIPT, to_json
+        from ...analysis.report.plan import build, read_plan
         from ..actions.analyze import analyze_into
 
-        choices["quantiles"] = _numbers(choices["quantiles"])
-        options = Options(trimming=Trimming(**trimming), limits=Limits(**limits), **choices)
+        given = _typed_in(context, choices | trimming | limits | reading)
+        planned = read_plan(plan).overruled(given) if plan else None
+        options, read_options = (None, None) if plan else build(given)
         done, written = analyze_into(
-            paths, out, options, ReadOptions(**reading), not no_report, pdf_figures, progress
+            paths,
+            out,
+            options,
+            read_options,
+            not no_report,
+            pdf_figures,
+            progress,
+            planned,
+            manuscript,
         )
     if as_json:
         sys.stdout.write(to_json(done.results))
@@ -123,6 +137,38 @@ def analyze(
     print_summary(done)
     mark = " (simulated data)" if done.results["simulated"] else ""
     say(f"\n{'Results' if no_report else 'Report'}{mark}: {written}", bold=True)
+    if manuscript:
+        say(f"Word file, data files and R script: {out / MANUSCRIPT}")
+
+
+@with_groups(choices=CHOICES, trimming=TRIMMING, limits=LIMITS, reading=READING)
+def plan(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="The plan to write, such as plan.toml.")],
+    choices: Group,
+    trimming: Group,
+    limits: Group,
+    reading: Group,
+) -> None:
+    """Write down every choice of an analysis, to preregister it before there are data."""
+    from ...analysis.report.plan import build
+    from ..actions.analyze import write_plan
+
+    write_plan(file, *build(_typed_in(context, choices | trimming | limits | reading)))
+    say(f"Wrote {file}. Once you have data: strooplab analyze DATA --plan {as_typed(file)}")
+
+
+def _typed_in(context: typer.Context, values: Group) -> Group:
+    """The choices that stand on the command line, be they defaults or not, by their plan keys."""
+    from ...analysis.report.plan import KEYS
+
+    values["quantiles"] = _numbers(values["quantiles"])
+    sources = {name: context.get_parameter_source(name) for name in values}
+    return {
+        KEYS.get(name, name): values[name]
+        for name, source in sources.items()
+        if source and source.name == "COMMANDLINE"
+    }
 
 
 @contextmanager

@@ -10,7 +10,8 @@ from pytest import approx
 
 from strooplab.analysis import Options, analyze
 from strooplab.analysis.export import export_logs
-from strooplab.analysis.read import ReadOptions
+from strooplab.analysis.export.files import write_table
+from strooplab.analysis.read import ReadOptions, read_logs, read_participants
 from strooplab.experiment import load_protocol, simulate
 from support.paths import FROZEN
 
@@ -82,3 +83,21 @@ def test_no_exported_cell_is_a_formula(three, tmp_path, format):
         lines = table.read_text(encoding="utf-8").splitlines()
         cells.update(*csv.reader(lines, delimiter="\t" if format == "bids" else ","))
     assert {"'=1+1", "'@SUM(A1)", "-2"} <= cells and not {"=1+1", "@SUM(A1)"} & cells
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", ["bids", "psychds", "xlsx"])
+def test_text_comes_back_from_an_export_as_it_was(tmp_path, format):
+    texts = ["=1+1", "'=1+1", "@home", "-ing", "'tis", "-2"]
+    rows = "".join(f"W{number},red,2,{text}\n" for number, text in enumerate(texts))
+    (tmp_path / "items.csv").write_text("word,ink,count,kind\n" + rows.replace("red", "", 3))
+    (tmp_path / "p.toml").write_text('[[step]]\nkind = "block"\nitems = "items.csv"')
+    simulate(load_protocol(tmp_path / "p.toml"), 1, tmp_path / "logs", seed=1)
+    export_logs([tmp_path / "logs"], format, tmp_path / "out")
+    for folder in ("logs", "out"):
+        assert set(read_logs(tmp_path / folder).trials["kind"].dropna()) == set(texts)
+
+
+def test_text_comes_back_from_an_exported_participants_table(tmp_path):
+    write_table(tmp_path / "p.csv", pd.DataFrame({"participant": ["-a"], "group": ["=1+1"]}))
+    assert read_participants(tmp_path / "p.csv").to_numpy().tolist() == [["-a", "=1+1"]]

@@ -175,3 +175,37 @@ def test_the_page_works_offline_on_a_phone_and_on_paper(odd_text, tmp_path, brow
         page.emulate_media(media="print")
         assert page.evaluate("document.documentElement.scrollWidth") == 672
         assert page.pdf(format="A4").startswith(b"%PDF")
+
+
+# The least height of any text in a figure, in pixels on the screen.
+_FIGURE_TEXT = """() => Math.min(...[...document.images].map((image) => {
+  const svg = atob(image.currentSrc.split(",")[1]);
+  const sizes = [...svg.matchAll(/font(?:-size)?: (?:\\w+ )?([\\d.]+)px/g)].map((m) => +m[1]);
+  return Math.min(...sizes) * image.width / svg.match(/viewBox="0 0 ([\\d.]+)/)[1];
+}))"""
+_CUT_OFF = """() => [...document.querySelectorAll("td")].filter((cell) =>
+  cell.scrollWidth > cell.clientWidth + 1 || cell.getBoundingClientRect().right > innerWidth - 8
+).map((cell) => cell.innerText)"""
+
+
+def test_nothing_is_cut_off_shrunk_or_hidden_on_a_phone(tmp_path, browser_path):
+    from playwright.sync_api import sync_playwright
+
+    trials = plain_study(sessions=2, neutral=True).assign(source="simulated")
+    saved(trials, tmp_path, by=("session",))
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=browser_path).new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.locator("table").count() > 10
+        for width in (1200, 720, 360):
+            page.set_viewport_size({"width": width, "height": 640})
+            page.reload()
+            assert page.evaluate(_CUT_OFF) == []
+            assert 10.5 < page.evaluate(_FIGURE_TEXT) < 16
+        label = "cell => getComputedStyle(cell, '::before').content"
+        assert page.locator("td").nth(1).evaluate(label) == '"n"'
+        for link in page.locator("nav a").all():
+            link.click()
+            heading = page.locator(link.get_attribute("href") + " h2").bounding_box()
+            banner = page.locator(".simulated").bounding_box()
+            assert banner["y"] == 0 and banner["height"] <= heading["y"] < 600
