@@ -1,7 +1,9 @@
 """The web application, and running it in this process."""
 
+import asyncio
 import gc
 import socket
+import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ...stimuli.stroopd.art import CardFace
 from ..demo.rounds import INK
 from ..demo.screens import COVER, examples
+from . import windows_loop
 from .room import Room
 from .student import StudentRoutes
 from .teacher import TeacherRoutes
@@ -61,7 +64,12 @@ def serve(app: Starlette, listener: socket.socket) -> None:
         timeout_graceful_shutdown=5,
     )
     gc.freeze()  # or each full collection stalls everyone while it goes through pandas and scipy
-    uvicorn.Server(config).run(sockets=[listener])
+    server = uvicorn.Server(config)
+    if sys.platform == "win32":
+        with asyncio.Runner(loop_factory=windows_loop.new_loop) as runner:
+            runner.run(server.serve(sockets=[listener]))
+    else:
+        server.run(sockets=[listener])
 
 
 def _page(name: str, room: Room) -> str:

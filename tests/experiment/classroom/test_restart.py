@@ -4,7 +4,6 @@ import asyncio
 import errno
 import json
 import os
-import pty
 import re
 import shutil
 import signal
@@ -158,7 +157,7 @@ def test_the_projector_page_is_opened_and_enter_gives_a_new_link(tmp_path):
     opened, browser = tmp_path / "opened", tmp_path / "browser"
     browser.write_text(f'#!/bin/sh\necho "$1" >> "{opened}"\n')
     browser.chmod(0o700)
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = os.openpty()
     with subprocess.Popen(
         [sys.executable, "-m", "strooplab.cli", "classroom", "--host", "127.0.0.1", "--port", "0"],
         cwd=tmp_path,
