@@ -24,6 +24,12 @@ VENV = ROOT / ".venv"
 STAMP = VENV / "strooplab-installed"
 # Under 3.12, PsychoPy needs a package that has no wheel for Windows.
 VERSIONS = ["3.11"] if os.name == "nt" else ["3.11", "3.12"]
+# Left to itself, an installer takes the newest release even where it must compile that, as with
+# OpenCV on an older Mac. These have no wheel, and are pure Python.
+FROM_SOURCE = ["esprima", "strooplab"]
+WHEELS_ONLY = ["--only-binary=:all:", *(f"--no-binary={name}" for name in FROM_SOURCE)]
+# PowerShell refuses to run activate's own script, unless its policy is changed.
+ACTIVATE = r"cmd /k .venv\Scripts\activate.bat" if os.name == "nt" else "source .venv/bin/activate"
 
 # What must be found, and the Debian package that has it.
 LIBRARIES = {
@@ -180,11 +186,11 @@ def prepare_venv(testing: bool) -> None:
     say("Installing strooplab and PsychoPy into .venv. This takes a few minutes, once ...")
     if not output(python, "-m", "pip", "--version"):
         output(python, "-m", "ensurepip")
-    pip = [str(python), "-m", "pip", "install", "--disable-pip-version-check"]
+    pip = [str(python), "-m", "pip", "install", "--disable-pip-version-check", "--prefer-binary"]
     project = ["-e", ".[dev]" if testing else "."]
     # uv is several times faster. pip knows more about a network's proxies and mirrors.
     fast = [str(python), "-m", "uv", "pip", "install", "-q", "--compile-bytecode"]
-    fast += ["--python", str(python)]
+    fast += ["--python", str(python), *WHEELS_ONLY]
     if not ((works(*pip, "-q", "uv") and works(*fast, *project)) or works(*pip, *project)):
         sys.exit("The install failed; the reason is above. Check the network, then run this again.")
     STAMP.write_text(f"{wanted} dev" if testing else wanted)
@@ -200,8 +206,7 @@ def main(arguments: list[str]) -> int:
     module = ["pytest", "-n", "auto"] if testing else ["strooplab.cli", "demo"]
     status = subprocess.call([str(program("python")), "-m", *module, *arguments[1:]], cwd=ROOT)
     if not testing:
-        activate = r".venv\Scripts\activate" if os.name == "nt" else "source .venv/bin/activate"
-        say(f"\nFor the other commands, run `{activate}` and then `strooplab --help`.")
+        say(f"\nFor the other commands, run `{ACTIVATE}` and then `strooplab --help`.")
     return status
 
 

@@ -68,3 +68,12 @@ def test_a_second_call_installs_nothing(bootstrap, tmp_path):
         bootstrap.prepare_venv(testing)
         installs.append(bool(bootstrap.ran))
     assert installs == [True, False, True, False, False]
+
+
+def test_neither_installer_compiles_where_an_older_release_has_a_wheel(bootstrap, tmp_path):
+    bootstrap.STAMP, bootstrap.version_of = tmp_path / "stamp", lambda python: "3.11"
+    bootstrap.works = lambda *command: not bootstrap.ran.append(command) and command[2] != "uv"
+    bootstrap.prepare_venv(testing=False)
+    *_, with_uv, with_pip = bootstrap.ran
+    assert "--only-binary=:all:" in with_uv
+    assert "--prefer-binary" in with_pip
