@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 from ...stimuli.errors import StrooplabError
 from ..running.markers import Device, Markers
@@ -14,6 +14,9 @@ from .parallel import open_parallel
 
 # How long a code stays on a port's lines before they return to 0.
 PULSE_S = 0.01
+_TRIES_TO_LOWER = 3
+# Windows cancels a write after this long. It spans three ticks of the system's timer.
+_WRITE_LIMIT_S = 0.05
 
 
 class _Port:
@@ -23,25 +26,34 @@ class _Port:
         self.name = name
         self._write, self._close = write, close
         self._changed = threading.Condition()
-        self._high = self._closing = False
+        self._high = self._stuck = self._closing = False
         write(0)
         self._thread = threading.Thread(target=self._lower, daemon=True)
         self._thread.start()
 
     def send(self, code: int, age_ms: float) -> None:
         with self._changed:
-            self._write(code)
+            # A write that fails may have gone out all the same, so a 0 follows it too.
             self._high = True
             self._changed.notify()
+            self._write(code)
+            if self._stuck:
+                raise OSError("its lines did not return to 0 after the marker before")
 
     def _lower(self) -> None:
         with self._changed:
             while self._changed.wait_for(lambda: self._high or self._closing) and self._high:
-                while self._changed.wait(PULSE_S):  # A new code starts the pulse again.
-                    pass
+                self._stuck = not any(self._end_pulse() for _ in range(_TRIES_TO_LOWER))
                 self._high = False
-                with suppress(Exception):  # The next `send` reports it.
-                    self._write(0)
+
+    def _end_pulse(self) -> bool:
+        while self._changed.wait(PULSE_S):  # A new code starts the pulse again.
+            pass
+        try:
+            self._write(0)
+        except Exception:  # The next `send` reports it.
+            return False
+        return True
 
     def close(self) -> None:
         with self._changed:
@@ -55,12 +67,15 @@ def serial_port(port: str, baud: int) -> Device:
     import serial
 
     try:
-        # A short time limit, so that a stalled device cannot hold up a trial.
-        line = serial.Serial(port, baud, write_timeout=0.002)
+        line = serial.Serial(port, baud, write_timeout=_WRITE_LIMIT_S)
     except (OSError, ValueError) as error:
+        from serial.tools.list_ports import comports
+
+        found = ", ".join(sorted(each.device for each in comports())) or "none"
         raise StrooplabError(
-            f"The serial port {port} cannot be opened ({error}). Plug the device in and check its "
-            "name with `python -m serial.tools.list_ports`. On Linux, join the dialout group."
+            f"The serial port {port} cannot be opened ({error}). This computer's ports: {found}. "
+            "Plug the device in, and close other programs that use it. On Linux, join the dialout "
+            "group."
         ) from None
 
     def write(code: int) -> None:
@@ -88,8 +103,8 @@ class LabStream:
             import pylsl
         except (ImportError, RuntimeError) as error:
             raise StrooplabError(
-                f"Lab Streaming Layer cannot be loaded ({str(error).splitlines()[0]}). In the "
-                'strooplab folder, run: pip install ".[lsl]"'
+                f"Lab Streaming Layer cannot be loaded ({str(error).splitlines()[0]}). "
+                "Run: python -m pip install pylsl"
             ) from None
         stream = pylsl.StreamInfo(
             "strooplab", "Markers", 1, 0, "int32", f"strooplab {platform.node()}"

@@ -15,8 +15,8 @@ def open_parallel(address: str) -> Callable[[int], None]:
         logging.console.setLevel(logging.CRITICAL)
         from psychopy.parallel import ParallelPort
 
-        # Without a driver PsychoPy offers a stand-in, which sends nothing and says nothing.
-        if ParallelPort.__module__ == "psychopy.parallel":
+        # Without a driver PsychoPy offers None on Windows, and on macOS a silent stand-in.
+        if ParallelPort is None or ParallelPort.__module__ == "psychopy.parallel":
             raise OSError("PsychoPy has no driver for it on this system")
         write: Callable[[int], None] = ParallelPort(address).setData
     except Exception as error:

@@ -6,12 +6,16 @@ import select
 import shlex
 import shutil
 import subprocess
+import sys
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
-from strooplab.experiment.window.marker_devices import serial_port
+from strooplab.experiment.window.marker_devices import _Port, serial_port
+from strooplab.experiment.window.parallel import open_parallel
+from strooplab.stimuli.errors import StrooplabError
 from support.classroom import until
 from support.needs import need
 from support.rig import Rig, loopback_only, run_command
@@ -133,3 +137,51 @@ def test_a_stalled_serial_device_is_reported_and_not_waited_for(terminal):
         termios.tcflow(terminal[1], termios.TCOOFF)
         with pytest.raises(OSError):
             port.send(11, 0)
+
+
+class LatchingBox:
+    """Keeps each code on its lines. Writes fail as `failures` says: before or after the byte."""
+
+    def __init__(self, failures):
+        self.failures, self.writes, self.levels = failures, 0, []
+
+    def write(self, code):
+        failure = self.failures.get(self.writes)
+        self.writes += 1
+        if failure != "before":
+            self.levels.append(code)
+        if failure:
+            raise TimeoutError
+
+
+def test_a_0_follows_a_code_whose_write_went_out_but_was_reported_as_failed():
+    box = LatchingBox({1: "after"})
+    with closing(_Port("box", box.write, list)) as port, pytest.raises(TimeoutError):
+        port.send(11, 0)
+    assert box.levels == [0, 11, 0]
+
+
+def test_a_0_that_fails_is_sent_again():
+    box = LatchingBox({2: "before"})
+    with closing(_Port("box", box.write, list)) as port:
+        port.send(11, 0)
+        until(lambda: box.writes == 4, 10)
+        port.send(11, 0)
+    assert box.levels == [0, 11, 0, 11, 0]
+
+
+def test_lines_that_stayed_high_are_reported_at_the_marker_that_they_may_hide():
+    box = LatchingBox(dict.fromkeys((2, 3, 4), "before"))
+    with closing(_Port("box", box.write, list)) as port:
+        port.send(11, 0)
+        until(lambda: box.writes == 5, 10)
+        with pytest.raises(OSError, match="did not return to 0"):
+            port.send(11, 0)
+    assert box.levels == [0, 11, 11, 0]
+
+
+@pytest.mark.slow
+def test_windows_without_a_parallel_driver_is_told_so(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psychopy.parallel", SimpleNamespace(ParallelPort=None))
+    with pytest.raises(StrooplabError, match=r"has no driver.*InpOut"):
+        open_parallel("0x0378")
