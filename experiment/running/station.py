@@ -90,8 +90,9 @@ def check_display(facts: Mapping[str, Any]) -> list[Finding]:
     if facts["refresh_hz"] is None:
         detail = (
             "No steady refresh, so a card may appear up to a frame off its logged time and dropped "
-            "frames are not counted. Turn vertical sync on and variable refresh off in the "
-            "graphics settings. Do not test in a virtual machine or over a remote desktop."
+            "frames are not counted. In the graphics settings, turn vertical sync on, and triple "
+            "buffering and variable refresh (G-Sync, FreeSync, ProMotion) off. Do not test in a "
+            "virtual machine or over a remote desktop."
         )
         findings.append(Finding("refresh", "warning", detail))
     else:

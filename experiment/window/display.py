@@ -14,6 +14,7 @@ from pyglet import gl
 from ...stimuli.errors import StrooplabError
 from ...stimuli.scene import TABLE, Art, Scene, Sprite
 from .clock import now_ms
+from .display_link import swap_of
 from .refresh import BlankWait, measure_refresh
 
 WINDOWED_SIZE = (1280, 720)
@@ -113,7 +114,7 @@ class Display:
         self._swapped_ms = self._waited_ms = 0.0
         self._blank_wait = BlankWait()
         # PsychoPy has no public hook between the swap and its wait for the blank.
-        self._swap_buffers = self._window.backend.swapBuffers
+        self._swap_buffers = swap_of(self._window.backend)
         self._window.backend.swapBuffers = self._swap
         self.refresh = measure_refresh(self.flip_empty)
 

@@ -12,7 +12,7 @@ from ..running.frontend import TYPED, Disturbances, Press, Screen, Stopped
 from ..running.presses import PressQueue
 from .clock import now_ms
 from .display import Display
-from .keyboard import Keyboard, printed_labels
+from .keyboard import Keyboard
 from .mouse import Mouse
 
 # Keys are stamped in the back end's own thread, so the poll does not enter their times.
@@ -32,7 +32,7 @@ class WindowFrontEnd:
         self.mouse = Mouse(display.handle, always_visible=display.windowed)
         self._language = language
         self._queue = PressQueue()
-        self._labels = printed_labels() if keyboard.backend == "ptb" else {}
+        self._labels = keyboard.layout.labels if keyboard.backend == "ptb" else {}
         self._stop: str | None = None
         self._focused = True
         self._dropped = 0
@@ -105,7 +105,11 @@ class WindowFrontEnd:
 
     def _poll(self) -> None:
         self.display.handle.dispatch_events()
-        self._queue.waiting.extend(self.keyboard.poll())
+        presses = self.keyboard.poll()
+        if not self._focused:
+            # The back end hears what is typed into other windows, too. That answers nothing.
+            presses = [Press("", press.time_ms) for press in presses]
+        self._queue.waiting.extend(presses)
         self._queue.waiting.extend(self.mouse.poll())
 
     def _check_stop(self) -> None:

@@ -12,12 +12,13 @@ from pyglet.window import key as symbols
 from ...stimuli.errors import StrooplabError
 from ..running.frontend import TYPED, Press
 from .clock import ClockBridge, now_ms
+from .layout import read_layout
 from .psychhid import mute_psychhid
 
 _FIXES = {
     "darwin": "In System Settings > Privacy & Security > Input Monitoring, allow your terminal, "
     "then start it again.",
-    "win32": "Reinstall it with `pip install --force-reinstall psychtoolbox`.",
+    "win32": "Reinstall it with `python -m pip install --force-reinstall psychtoolbox`.",
     "linux": "On Debian or Ubuntu, `python bootstrap.py demo` installs what it needs "
     "(libjack-jackd2-0, libasound2). Under Wayland, log in to an X11 session. Plug the keyboard "
     "in before starting.",
@@ -36,7 +37,7 @@ class _Stamps(keyboard.KeyboardDevice):  # type: ignore[misc]
     """
 
     def __init__(self) -> None:
-        self.downs: list[tuple[str, float]] = []
+        self.downs: list[tuple[int, float]] = []
         self.held: set[int] = set()
         self.reported_ms: float | None = None
         super().__init__(backend="ptb", muteOutsidePsychopy=False)
@@ -46,7 +47,7 @@ class _Stamps(keyboard.KeyboardDevice):  # type: ignore[misc]
         self.held.discard(message["keycode"])
         if message["down"]:
             self.held.add(message["keycode"])
-            self.downs.append((keyboard.keyNames.get(message["keycode"], ""), message["time"]))
+            self.downs.append((message["keycode"], message["time"]))
 
 
 def _compose_accents(handle: Any) -> None:
@@ -71,6 +72,7 @@ class Keyboard:
         # While text is typed, only what reaches our window counts: ptb hears other windows too.
         self.typing = False
         self._typed: list[Press] = []
+        self.layout = read_layout(keyboard.keyNames)
         self._coarse_timing = coarse_timing
         # Keys that reached the window, and that the back end has not reported.
         self._unreported: list[Press] = []
@@ -109,7 +111,9 @@ class Keyboard:
         self.close()
         self.backend = "window"
 
-    def _window_key(self, symbol: int, modifiers: int) -> bool:
+    def _window_key(self, symbol: int | None, modifiers: int) -> bool:
+        if symbol is None:  # On macOS, a key that pyglet has no name for.
+            return True
         if now_ms() - self._released_ms.get(symbol, -inf) > _REPEAT_MS:
             name = symbols.symbol_string(symbol).lower().lstrip("_")
             press = Press({"enter": "return"}.get(name, name), now_ms())
@@ -144,7 +148,8 @@ class Keyboard:
             self._fall_back("the window receives keys, but psychtoolbox reports none")
             return self._key_presses()
         downs, self._stamps.downs = self._stamps.downs, []
-        presses = [Press(key, self._bridge.convert(stamp)) for key, stamp in downs]
+        names = self.layout.names
+        presses = [Press(names.get(code, ""), self._bridge.convert(stamp)) for code, stamp in downs]
         return sorted(presses, key=lambda press: press.time_ms)
 
     def _is_dead(self, stamps: _Stamps) -> bool:
@@ -162,23 +167,3 @@ class Keyboard:
         if self._stamps is not None:
             self._stamps.stop()
             self._stamps = None
-
-
-def printed_labels() -> dict[str, str]:
-    """What an X11 keyboard's layout prints on the letter keys, where that is not the US letter."""
-    if sys.platform != "linux":
-        return {}
-    from Xlib.display import Display
-
-    try:
-        server = Display()
-    except Exception:  # The US labels are used instead.
-        return {}
-    labels = {}
-    for code, name in keyboard.keyNames.items():
-        if name in ("comma", "period", "slash", "semicolon") or (name.isalpha() and len(name) == 1):
-            symbol = server.keycode_to_keysym(code - 1, 0)  # Psychtoolbox counts from 1.
-            if 32 < symbol < 256 and symbols.symbol_string(symbol).lower() != name:
-                labels[name] = chr(symbol).upper()
-    server.close()
-    return labels

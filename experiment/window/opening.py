@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ...stimuli.errors import StrooplabError
 from ...stimuli.language import Language
+from .desktop import undisturbed, use_real_pixels
 
 if TYPE_CHECKING:
     from .frontend import WindowFrontEnd
@@ -53,6 +54,7 @@ def open_window(
     require_window()
     with ExitStack() as stack:
         try:
+            use_real_pixels()
             from psychopy import logging
 
             # Its warnings about monitors and fonts mean nothing to a participant.
@@ -71,6 +73,7 @@ def open_window(
                 "`python bootstrap.py demo` installs the system packages that PsychoPy needs."
             ) from None
         stack.callback(display.close)
+        stack.enter_context(undisturbed())
         keyboard = Keyboard(display.handle, coarse_timing)
         stack.callback(keyboard.close)
         frontend = WindowFrontEnd(display, keyboard, language)

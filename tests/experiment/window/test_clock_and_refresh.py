@@ -64,6 +64,22 @@ def test_even_flips_that_wait_for_nothing_are_no_refresh(drawing_ms):
     assert measure_refresh(flip, clock=machine.steady).hz is None
 
 
+@pytest.mark.parametrize("hz", [60, 144])
+@pytest.mark.parametrize("queued", [0, 1, 2])
+def test_variable_refresh_and_queued_frames_are_no_steady_refresh(hz, queued):
+    """With none queued, the monitor refreshes whenever a frame is ready, up to its top rate."""
+    machine, frame, shown = Machine(), 1000 / hz, [0.0] * 3
+
+    def flip():
+        machine.ms += 0.3
+        due = ceil(machine.ms / frame) * frame if queued else machine.ms
+        shown.append(max(due, shown[-1] + frame))
+        machine.ms = max(machine.ms, shown[-1 - queued])
+        return machine.ms
+
+    assert measure_refresh(flip, clock=machine.steady).hz is None
+
+
 def test_the_wait_for_the_blank_is_left_out_only_where_it_is_seen_not_to_wait():
     wait, unsteady, steady = BlankWait(), Refresh(None, 3, 60, None), Refresh(16.7, 0.1, 60, 0)
     assert wait.is_needed(unsteady)

@@ -154,6 +154,31 @@ def test_lost_focus_is_flagged(screen, tmp_path, data):
     assert [row["lost_focus"] for row in trials_of(data)] == ["0", "0", "1", "0"]
 
 
+def test_keys_typed_into_another_window_answer_nothing_and_unnamed_ones_do_no_harm(
+    screen, tmp_path
+):
+    source = """
+        import time
+        from Xlib import X
+        from Xlib.display import Display
+        with open_window(load_language()) as window:
+            keys, server = VirtualKeyboard(os.environ["DISPLAY"]), Display()
+            ours = server.create_resource_object("window", window.display.handle._window)
+            other = server.screen().root.create_window(0, 0, 9, 9, 0, 0)
+            other.map()
+            window.display.handle.on_key_press(None, 0)  # as Cocoa does
+            for focus, typed in ((ours, ["d"]), (other, ["f", "escape"]), (ours, ["j"])):
+                focus.set_input_focus(X.RevertToParent, X.CurrentTime)
+                server.sync()
+                time.sleep(0.1)
+                for key in typed:
+                    keys.tap(key)
+                press = window.next_press(list("dfj"), 0, window.now() + 1000)
+                print(press and press.key, window.disturbances().unmapped_presses)
+    """
+    assert run_script(screen, source, tmp_path).splitlines() == ["d 0", "None 2", "j 0"]
+
+
 def test_every_allowed_key_arrives_once_by_its_name_however_short_the_tap(screen, tmp_path):
     source = """
         import time
