@@ -1,6 +1,7 @@
 """A session's files: each row is on disk at once, and nothing is ever overwritten."""
 
 import csv
+import glob
 import io
 import os
 import platform
@@ -141,6 +142,12 @@ class SessionLog:
 
     def begin(self, **details: Any) -> None:
         """The participant is about to see the first screen."""
+        logs = f"{glob.escape(self._stem.name)}_*.csv"
+        for path in self._stem.parent.glob(logs) if self.resumed else ():
+            try:  # Excel locks a file that it has open. Find that out before a trial is lost.
+                path.open("ab").close()
+            except OSError as error:
+                raise self._disk_error(path, error) from None
         self._begun = True
         self.record |= details | {"ended": None, "stopped": None}
         self.save()
@@ -213,12 +220,13 @@ class SessionLog:
 
     def _disk_error(self, path: Path, error: OSError, row: bytes = b"") -> StrooplabError:
         message = f"{path}: cannot be written ({error.strerror}). "
+        fix = "Make room on the disk or reconnect it"
+        if isinstance(error, PermissionError):
+            fix = "Close it in Excel or whatever has it open, and see that it is not read-only"
         if not self._begun:
-            return StrooplabError(message + "Make room on the disk, or choose another --out.")
-        message += (
-            "The session has stopped, and what was saved before is intact. Make room on the disk "
-            "or reconnect it"
-        )
+            other = "then repeat the command" if self.resumed else "or choose another --out"
+            return StrooplabError(f"{message}{fix}, {other}.")
+        message += f"The session has stopped, and what was saved before is intact. {fix}"
         message += ", then repeat the command with --resume." if "steps" in self.record else "."
         return StrooplabError(message + (f"\nNot saved: {row.decode().strip()}" if row else ""))
 

@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -242,6 +243,22 @@ def test_resuming_is_refused_with_other_settings_or_a_file_saved_by_a_spreadshee
     with pytest.raises(StrooplabError, match="not as strooplab wrote it"):
         sit(protocol, tmp_path, again=True)
     assert (tmp_path / TRIALS).read_bytes() == saved
+
+
+def test_a_log_that_is_open_in_excel_is_named_before_any_card_is_shown(tmp_path, monkeypatch):
+    protocol, opened = protocol_of(tmp_path, SHORT), Path.open
+    stop_at(5, protocol, tmp_path)
+
+    def locked(path, mode="r", *rest, **options):
+        if path.name == TRIALS and "r" not in mode:
+            raise PermissionError(13, "Permission denied")
+        return opened(path, mode, *rest, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", locked)
+        with pytest.raises(StrooplabError, match=f"{TRIALS}.*Close it in Excel.*repeat"):
+            sit(protocol, tmp_path, again=True, player=Interrupting(1, pytest.fail))
+    assert sit(protocol, tmp_path, again=True)["completed"]
 
 
 def test_a_person_cannot_resume_a_simulated_session(tmp_path):
