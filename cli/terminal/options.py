@@ -1,8 +1,8 @@
 """Arguments that several commands share."""
 
 import os
+import re
 import shlex
-import subprocess
 from collections.abc import Callable, Sequence
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -92,4 +92,13 @@ MARKERS = (
 def as_typed(*words: object) -> str:
     """The words, quoted so that they can be pasted into this system's terminal."""
     texts = [str(word) for word in words]
-    return subprocess.list2cmdline(texts) if os.name == "nt" else shlex.join(texts)
+    return " ".join(map(_typed_on_windows, texts)) if os.name == "nt" else shlex.join(texts)
+
+
+def _typed_on_windows(word: str) -> str:
+    """One form for both cmd and PowerShell, where there is one. Only cmd sets PROMPT."""
+    if re.fullmatch(r"[\w.:/\\-]+", word):
+        return word
+    if re.search('[$`"“”„]', word) and "PROMPT" not in os.environ:
+        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+    return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", word).replace('"', '""') + '"'
