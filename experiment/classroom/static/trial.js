@@ -63,6 +63,8 @@ export function runTrial(image, { timing, hand }, keep) {
     const stop = listen(
       hand,
       (colour, by, time) => {
+        // iOS can stamp a key with 0, or shift every stamp once the page has been in the background.
+        if (time < lastFrame - 250 || time > performance.now() + 20) time = performance.now();
         const rt_ms = time - began.card;
         if (!(rt_ms >= 0)) early += 1;
         else finish(rt_ms <= timing.deadline_ms ? { colour, by, rt_ms } : null, false);

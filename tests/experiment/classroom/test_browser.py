@@ -206,6 +206,31 @@ async def stamps(browser, server):
     await expect(page.locator("#opening-title")).to_have_text("Paused")  # after three missed cards
 
 
+def test_a_stamp_of_zero_or_from_a_shifted_clock_gives_way_to_the_time_of_handling(server):
+    in_browser(false_stamps, server)
+
+
+async def false_stamps(browser, server):
+    player = await Player.arrive(browser, server, CHROMEBOOK)
+    await player.predict()
+    cards = dealt(Lesson(server.folder), player.number, "ink")
+    for place, stamp in enumerate(("0", "handled - 900", "handled + 60000")):
+        await player.page.evaluate(
+            f"""() => Object.defineProperty(KeyboardEvent.prototype, "timeStamp", {{
+              configurable: true,
+              get() {{ window.handled = performance.now(); return {stamp}; }},
+            }})"""
+        )
+        await player.next_card()
+        await player.press(cards[place].ink)
+        run, handled = await player.page.evaluate(
+            "[JSON.parse(localStorage['strooplab.student']).run, performance.timeOrigin + handled]"
+        )
+        answer = run["answers"][place]
+        logged = run["started"] + answer["onset_ms"] + answer["response"]["rt_ms"]
+        assert logged == pytest.approx(handled, abs=200)
+
+
 def test_the_projector_is_the_teachers_and_says_what_to_do_when_nobody_joins(server):
     in_browser(lonely, server)
 
