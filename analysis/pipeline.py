@@ -7,13 +7,16 @@ from pathlib import Path
 import pandas as pd
 
 from . import defaults
+from .prepare.reading import read_for
 from .read import Dataset, ReadOptions
-from .read.load import named_paths, read_compactly
+from .read.load import named_paths
 from .report.folder import Progress, write_folder
 from .report.plan import Plan, read_plan, unusual_choices
 from .report.results import Results
 from .sections import (
     anova,
+    between,
+    covariates,
     distributions,
     effects,
     errors,
@@ -40,12 +43,13 @@ Maker = Callable[[Study], Section | None]
 # Those marked True are made once for each task that has an effect.
 SECTIONS: tuple[tuple[Maker, bool], ...] = (
     (points.section, False),
+    (between.section, False),
+    (groups.section, True),
     (effects.missing, False),
     (effects.section, True),
     (planning_load.section, False),
     (planning.section, False),
     (games.section, False),
-    (groups.section, True),
     (mixed_models.section, True),
     (distributions.section, True),
     (exgauss.section, True),
@@ -123,8 +127,11 @@ def _analyze(
 ) -> Analysis:
     if not isinstance(data, Dataset):
         tell("Reading", 0)
-        data = read_compactly(
-            data, reading, lambda done, total: tell("Reading", done / max(total, 1))
+        data = read_for(
+            options.contrast,
+            data,
+            reading,
+            lambda done, total: tell("Reading", done / max(total, 1)),
         )
     tell("Analysing", 0)
     study, sections = prepare(data, options), []
@@ -135,6 +142,10 @@ def _analyze(
             if section := make(part):
                 several = for_each_task and len(tasks) > 1
                 sections.append(_set_apart(section, part, number) if several else section)
+    if section := covariates.section(study, sections):
+        # It belongs with the answers, after the last section of response times.
+        answers = [place for place, other in enumerate(sections) if "effects" in other.results]
+        sections.insert(max(answers, default=-1) + 1, section)
     return Analysis(study, sections, reading)
 
 

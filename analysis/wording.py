@@ -19,6 +19,16 @@ def number(value: float | None, digits: int = 1) -> str:
     return f"{value:z,.{digits}f}".replace("-", "−")
 
 
+def digits(value: float) -> str:
+    """To three significant digits, for a number whose size is not known beforehand."""
+    return number(value, max(0, 2 - math.floor(math.log10(abs(value) or 1))))
+
+
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, this keeps the capitals of a name such as ADHD."""
+    return text[:1].upper() + text[1:]
+
+
 def bounded(value: float | None, digits: int = 2) -> str:
     """A statistic that cannot pass 1, such as a correlation: no leading zero."""
     text = number(value, digits)
@@ -121,15 +131,18 @@ class Scale:
         return MISSING if MISSING in texts else f"[{texts[0]}, {texts[1]}]"
 
     def mean(self, result: Mapping[str, Any]) -> str:
-        return self.number(result.get(f"mean_{self.key}"))
+        return self.number(result.get(self._named("mean")))
 
     def interval(self, result: Mapping[str, Any]) -> str:
-        return self.bounds(*result.get(f"ci95_{self.key}", (None, None)))
+        return self.bounds(*result.get(self._named("ci95"), (None, None)))
 
     def estimate(self, result: Mapping[str, Any]) -> str:
         """`74.8 ms, 95% CI [67.6, 81.9]`, as far as the result has them."""
-        interval = f", 95% CI {self.interval(result)}" if f"ci95_{self.key}" in result else ""
-        return f"{self.mean(result)} {self.unit}{interval}"
+        interval = f", 95% CI {self.interval(result)}" if self._named("ci95") in result else ""
+        return f"{self.mean(result)} {self.unit}".strip() + interval
+
+    def _named(self, name: str) -> str:
+        return f"{name}_{self.key}" if self.key else name
 
 
 POINTS = Scale.of("errors")

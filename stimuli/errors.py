@@ -11,6 +11,7 @@ class StrooplabError(Exception):
 def suggest(given: object, valid: Iterable[str]) -> str:
     """A sentence that names the valid value nearest to `given`, or else all of them."""
     choices = list(valid)
-    if near := get_close_matches(str(given).strip().lower(), choices, n=1):
-        return f'Did you mean "{near[0]}"?'
+    spellings = {choice.lower(): choice for choice in reversed(choices)}
+    if near := get_close_matches(str(given).strip().lower(), list(spellings), n=1):
+        return f'Did you mean "{spellings[near[0]]}"?'
     return f"Use one of: {', '.join(choices)}."

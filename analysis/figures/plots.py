@@ -36,18 +36,18 @@ def raincloud(
     """Participants joined across conditions, with their effects; or one person's trials."""
     names = {name.replace("_", " ").capitalize(): values for name, values in columns.items()}
     if effects is None:
-        _rain(canvas.subplots(), Panel(names, label, joined=False))
+        rain(canvas.subplots(), Panel(names, label, joined=False))
         return
     left, right = canvas.subplots(1, 2, width_ratios=(2.7, 1))
-    _rain(left, Panel(names, label))
-    _rain(right, Panel({"Difference": effects}, effect_label, joined=False), PURPLE)
-    _zero(right)
+    rain(left, Panel(names, label))
+    rain(right, Panel({"Difference": effects}, effect_label, joined=False), PURPLE)
+    zero(right)
 
 
 def paired_panels(canvas: "Canvas", panels: list[Panel]) -> None:
-    for axes, panel in zip(_row(canvas, len(panels)), panels, strict=True):
-        _rain(axes, panel)
-        _zero(axes)
+    for axes, panel in zip(row(canvas, len(panels)), panels, strict=True):
+        rain(axes, panel)
+        zero(axes)
 
 
 def distributions(
@@ -59,7 +59,7 @@ def distributions(
         if varies(values):
             # A few very slow responses must not take the whole grid.
             grid, shape = marks.density(values.clip(max=2 * top), weights)
-            seen, colour = grid <= top * 1.15, _colour(name, index)
+            seen, colour = grid <= top * 1.15, colour_of(name, index)
             left.fill_between(grid[seen], shape[seen], color=colour, alpha=0.12, linewidth=0)
             left.plot(grid[seen], shape[seen], color=colour, label=name.capitalize())
     left.set(xlabel="Response time (ms)", ylabel="Density", yticks=[], ylim=(0, None))
@@ -70,14 +70,18 @@ def distributions(
         right.fill_between(*band, color=PURPLE, alpha=0.18, linewidth=0)
     right.plot(delta["rt_ms"], delta["delta_ms"], "o-", color=PURPLE)
     right.set(xlabel="Response time at the quantile (ms)", ylabel=label)
-    _zero(right)
+    zero(right)
 
 
 def errors(canvas: "Canvas", rates: pd.DataFrame, accuracy: pd.DataFrame | None) -> None:
-    left, *rest = _row(canvas, 1 if accuracy is None else 2)
+    left, *rest = row(canvas, 1 if accuracy is None else 2)
     places, names = np.arange(len(rates)), [str(name) for name in rates.index]
     left.bar(
-        places, rates["mean"], 0.55, color=list(map(_colour, names, range(len(names)))), alpha=0.75
+        places,
+        rates["mean"],
+        0.55,
+        color=list(map(colour_of, names, range(len(names)))),
+        alpha=0.75,
     )
     if "ci95_low" in rates:
         left.vlines(places, rates["ci95_low"], rates["ci95_high"], color=INK, linewidth=1.5)
@@ -85,7 +89,7 @@ def errors(canvas: "Canvas", rates: pd.DataFrame, accuracy: pd.DataFrame | None)
     left.set(ylabel="Errors (%)", ylim=(0, max(left.get_ylim()[1], 1)))
     if accuracy is not None:
         for name, part in accuracy.groupby("condition", sort=False):
-            colour, label = _colour(str(name), names.index(str(name))), str(name).capitalize()
+            colour, label = colour_of(str(name), names.index(str(name))), str(name).capitalize()
             rest[0].plot(part["rt_ms"], part["accuracy_percent"], "o-", color=colour, label=label)
         rest[0].set(xlabel="Response time (ms)", ylabel="Correct (%)")
         low = min(float(accuracy["accuracy_percent"].min()), 98)
@@ -96,7 +100,7 @@ def errors(canvas: "Canvas", rates: pd.DataFrame, accuracy: pd.DataFrame | None)
 def reliability(
     canvas: "Canvas", projection: tuple[float, ...] | None, pairs: dict[str, Floats] | None
 ) -> None:
-    panels = _row(canvas, (projection is not None) + (pairs is not None))
+    panels = row(canvas, (projection is not None) + (pairs is not None))
     if projection is not None:
         axes, (measured, now, needed, target) = panels[0], projection
         trials = np.linspace(0, min(max(2 * now, 1.25 * needed), 20 * now), 100)
@@ -128,12 +132,12 @@ def individuals(canvas: "Canvas", table: pd.DataFrame, label: str) -> None:
     axes.legend(loc="upper left", ncols=2)
     axes.set(xlabel="Participants, from the smallest effect to the largest", ylabel=label)
     if count <= 40:
-        names = [_short(str(name), 10) for name in table.index]
+        names = [short(str(name), 10) for name in table.index]
         axes.set_xticks(rank, names, rotation=90 if count * max(map(len, names)) > 70 else 0)
-    _zero(axes)
+    zero(axes)
 
 
-def _rain(axes: "Axes", panel: Panel, colour: str = "") -> None:
+def rain(axes: "Axes", panel: Panel, colour: str = "") -> None:
     count = len(panel.columns)
     if panel.joined:
         y = np.column_stack(list(panel.columns.values()))
@@ -144,30 +148,30 @@ def _rain(axes: "Axes", panel: Panel, colour: str = "") -> None:
             continue
         # The first cloud faces away from the lines.
         side = -1 if panel.joined and place == 0 else 1
-        shade, known = colour or _colour(name, place), np.isfinite(values)
+        shade, known = colour or colour_of(name, place), np.isfinite(values)
         scatter = marks.jitter(len(values), 0.12 if panel.joined else 0.2)
         marks.dots(axes, place + scatter[known], found, shade)
         gap = 0.13 if panel.joined else 0.18
         marks.cloud(axes, place + side * gap, found, shade, side * 0.3)
         marks.mean_mark(axes, place + side * gap, found)
-    names = [_short(name, 22) for name in panel.columns]
+    names = [short(name, 22) for name in panel.columns]
     crowded = count * max(map(len, names)) > 70
     axes.set_xticks(range(count), names, rotation=90 if crowded else 0)
     axes.set(xlim=(-0.55 if panel.joined else -0.3, count - 0.45), ylabel=panel.label)
     axes.tick_params(axis="x", length=0)
 
 
-def _row(canvas: "Canvas", count: int) -> list["Axes"]:
+def row(canvas: "Canvas", count: int) -> list["Axes"]:
     return list(canvas.subplots(1, count, squeeze=False)[0])
 
 
-def _zero(axes: "Axes") -> None:
+def zero(axes: "Axes") -> None:
     axes.axhline(0, color=GREY, linewidth=0.8, zorder=0)
 
 
-def _colour(name: str, index: int) -> str:
+def colour_of(name: str, index: int) -> str:
     return CONDITIONS.get(name.lower(), _CYCLE[index % len(_CYCLE)])
 
 
-def _short(text: str, most: int) -> str:
+def short(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"

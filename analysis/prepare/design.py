@@ -11,6 +11,7 @@ import pandas as pd
 from ...stimuli.errors import StrooplabError, suggest
 from ...stimuli.tasks.contrast import Contrast, read_contrasts
 from ..read import Dataset
+from ..wording import capital
 from .trials import occurring
 
 _FILE = files("strooplab.stimuli").joinpath("tasks/stroopd/contrasts.toml")
@@ -32,6 +33,14 @@ class Design:
     doubts: list[str] = field(default_factory=list)
     foreign_task: str = ""
 
+    def tell_apart(self) -> None:
+        """Contrasts that share a title, as two of one column do, are called by their levels."""
+        titles = [contrast.title for contrast in self.contrasts.values()]
+        for name, contrast in self.contrasts.items():
+            if titles.count(contrast.title) > 1 and not tasks_of([contrast]):
+                title = f"{capital(contrast.definition)} difference"
+                self.contrasts[name] = replace(contrast, title=title)
+
     def phrase(self, name: str) -> str:
         """A title as it stands after "the". It keeps a capital that a task's description keeps."""
         title = self.contrasts[name].title
@@ -42,6 +51,8 @@ class Design:
 
 
 def read_design(data: Dataset, trials: pd.DataFrame) -> Design:
+    if not data.native and len(trials) and not occurring(trials, "congruency"):
+        return Design()
     if data.design and not data.design.stroop:
         return _of_another_task(data.design.task, data.design.congruent, data.design.incongruent)
     design, tasks = Design(), occurring(trials, "task")
@@ -87,12 +98,17 @@ def tasks_of(contrasts: Iterable[Contrast]) -> list[str]:
 
 
 def families(contrasts: Iterable[Contrast]) -> list[list[str]]:
-    """The names of the contrasts, in order, in groups that share a task or name none."""
+    """The names of the contrasts, in order, in groups that share a task.
+
+    Those that name no task join the only group, or else make their own.
+    """
     tasks = {contrast.name: set(tasks_of([contrast])) or {""} for contrast in contrasts}
     groups: list[set[str]] = []
     for own in tasks.values():
         joined = own.union(*(group for group in groups if group & own))
         groups = [group for group in groups if not group & own] + [joined]
+    if len(groups) == 2 and {""} in groups:
+        return [list(tasks)]
     found = ([name for name, own in tasks.items() if own <= group] for group in groups)
     return sorted(found, key=lambda names: list(tasks).index(names[0]))
 

@@ -23,6 +23,14 @@ _DESIGN = {
     "block_type": ("pure", "mixed"),
     "congruency": CONDITIONS,
 }
+# Words with an order of their own. They come before other words, so a control is the reference.
+_ORDERED = (
+    *("baseline", "control", "placebo", "sham", "neutral", "none", "no"),
+    *("pre", "pretest", "before", "first", "early", "young", "younger", "short", "small", "easy"),
+    *("low", "during", "second", "mid", "middle", "medium", "moderate", "third", "high"),
+    *("hard", "large", "long", "old", "older", "late", "after", "post", "posttest", "followup"),
+)
+_WORD = re.compile(r"[^\W\d_]+")
 # What is known of the trial before. A contrast that uses one of these needs the order of trials.
 HISTORY = ("previous_congruency", "previous_correct", "transition")
 
@@ -32,8 +40,9 @@ def standardise(table: pd.DataFrame) -> pd.DataFrame:
     trials = table.reset_index(drop=True)
     if "congruency" not in trials:
         trials = trials.rename(columns={"condition": "congruency"})
-    own_log = "format_version" in trials
-    for name in ("participant", "congruency", "correct", "rt_ms"):
+    trials["congruency"] = trials.get("congruency", "")
+    open_congruency = "format_version" in trials or not occurring(trials, "congruency")
+    for name in ("participant", "correct", "rt_ms"):
         if name not in trials:
             raise StrooplabError(f'The table of trials has no column "{name}". Add or rename it.')
     for name in ("participant", "session"):
@@ -42,7 +51,7 @@ def standardise(table: pd.DataFrame) -> pd.DataFrame:
             raise StrooplabError(f'Some trials have no "{name}". Fill it in, or drop those rows.')
     for name, values in _DESIGN.items():
         # Our own logs may hold any task, and a task may have other conditions or none.
-        closed = name != "task" and not (own_log and name == "congruency")
+        closed = name != "task" and not (open_congruency and name == "congruency")
         given = name in trials
         trials[name] = (
             _ordered(trials[name], values, closed) if given else _constant(trials, values)
@@ -61,7 +70,7 @@ def standardise(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def levels(column: "pd.Series[Any]") -> "pd.Categorical[Any]":
-    """A column as categories of text, in natural order: 2 before 10, and 1.0 as 1."""
+    """A column as categories of text, in natural order: 2 before 10, pre before post, 1.0 as 1."""
     if isinstance(column.dtype, pd.CategoricalDtype) and (
         column.name in _DESIGN or column.cat.ordered
     ):
@@ -142,8 +151,13 @@ def people(trials: pd.DataFrame) -> "pd.Index[Any]":
 def _natural(text: str) -> tuple[list[Any], str]:
     if re.fullmatch(r"-?\d+(\.\d+)?", text):
         return ["", float(text)], text
-    parts = re.split(r"(\d+)", text.casefold())
+    parts = re.split(r"(\d+)", _WORD.sub(_rank, text.casefold()))
     return [float(part) if index % 2 else part for index, part in enumerate(parts)], text
+
+
+def _rank(word: re.Match[str]) -> str:
+    # A space sorts before any letter.
+    return f" {_ORDERED.index(word[0])}" if word[0] in _ORDERED else word[0]
 
 
 def _constant(trials: Sized, values: Sequence[str]) -> "pd.Categorical[Any]":

@@ -75,7 +75,7 @@ def _designs(study: Study) -> Iterator[tuple[str, list[str], Mask, str]]:
     tasks = tasks_of(study.design.contrasts[name] for name in study.selections)
     if set(own) <= set(trials) and not study.contrast.levels:
         yield "_".join(own), own, study.conditions.cell >= 0, study.conditions.basis
-        if by := [name for name in study.options.by if name not in own]:
+        if by := [name for name in study.by if name not in own]:
             yield "by", [*by, *own], *_rows_across(study, by)
     if "switch_cost" not in study.selections:
         return

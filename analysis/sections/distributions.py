@@ -2,19 +2,18 @@
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from .. import wording
-from ..figures import plots
-from ..statistics.distributions import EZ_PARAMETERS, delta_plot, ez_diffusion
-from ..statistics.effects import flat, records
-from ..statistics.inference import NotComputable, Result, paired_test
+from ..figures import factorial, plots
+from ..statistics.comparison import Comparison, halves
+from ..statistics.distributions import delta_plot, deltas
+from ..statistics.effects import records
 from ..statistics.study import NO_TRIALS, Study
+from .diffusion import add_diffusion
+from .finding import inner_effect
+from .levels import label
 from .section import Figure, Section, Table
-from .tables import without_blanks
-
-_EZ_TITLES = ("Drift rate", "Boundary", "Non-decision time, s")
 
 
 def section(study: Study) -> Section:
@@ -22,10 +21,16 @@ def section(study: Study) -> Section:
     if study.data.per_person:
         part.not_computed = dict.fromkeys(("delta", "ez"), NO_TRIALS)
         return part
+    splits = [*study.comparisons]
+    if len(study.contrast.compare) == 2 and list(study.contrast.compare)[1] not in study.by:
+        splits.append(halves(study.effects[study.main], study.contrast))
+    for number, levels in enumerate(splits, start=1):
+        with part.attempt(f"delta_by.{levels.column}"):
+            _delta_by(study, levels, f"delta_by_{number}", part)
     with part.attempt("delta"):
         _delta(study, part)
     with part.attempt("ez"):
-        _diffusion(study, part)
+        add_diffusion(study, part)
     return part
 
 
@@ -33,6 +38,9 @@ def _delta(study: Study, part: Section) -> None:
     options, title = study.options, study.title()
     delta = delta_plot(study.trials, study.contrast, options.quantiles, options.quantile_type)
     part.results["delta"] = records(delta)
+    part.body.append(Table("delta", title, delta))
+    if "delta_by" in part.results:
+        return
     selection = study.conditions
     cells = selection.cells()
     condition = cells.cell % len(selection.names)
@@ -48,47 +56,21 @@ def _delta(study: Study, part: Section) -> None:
         + " A rising line means that the effect is larger in slow responses."
     )
     draw = partial(plots.distributions, samples=samples, delta=delta, label=f"{title} (ms)")
-    part.body += [Figure("distributions", caption, draw, (7.5, 3.0)), Table("delta", title, delta)]
+    part.body.append(Figure("distributions", caption, draw, (7.5, 3.0)))
 
 
-def _diffusion(study: Study, part: Section) -> None:
-    cells = ez_diffusion(study.trials, study.contrast)
-    wide = cells.pivot(index="participant", columns="condition")
-    names = [name for name in study.conditions.names if (cells["condition"] == name).any()]
-    result: Result = {
-        name: {"n": int(wide["drift"][name].count())}
-        | {key: wide[key][name].mean() for key in EZ_PARAMETERS}
-        for name in names
+def _delta_by(study: Study, levels: Comparison, stem: str, part: Section) -> None:
+    options, column = study.options, levels.column
+    tables = {
+        k: deltas(p, options.quantiles, options.quantile_type) for k, p in levels.parts.items()
     }
-    rows = [
-        {"Parameter": title}
-        | {study.condition(n).capitalize(): wording.number(result[n][key], 3) for n in names}
-        for key, title in zip(EZ_PARAMETERS, _EZ_TITLES, strict=True)
-    ]
-    data = [
-        {"parameter": key} | {name: result[name][key] for name in names} for key in EZ_PARAMETERS
-    ]
-    compared = study.effects[study.main].names
-    if len(compared) == 2 and set(compared) <= set(names):
-        with part.attempt("ez.difference"):
-            result["difference"] = {key: _difference(wide[key], *compared) for key in EZ_PARAMETERS}
-            for row, saved, test in zip(rows, data, result["difference"].values(), strict=True):
-                saved |= flat(test)
-                row[study.contrast.definition.capitalize()] = wording.number(test["mean"], 3)
-                row["95% CI"] = wording.interval(test.get("ci95"), 3)
-    part.results["ez"] = result
-    note = (
-        "Means over participants. The model is made for two choices, no bias and an untrimmed "
-        "distribution, so read it as a description, not as a fitted theory."
+    part.results.setdefault("delta_by", {})[column] = {k: records(t) for k, t in tables.items()}
+    title = study.title() if column in study.by else wording.capital(inner_effect(study))
+    lines = {label(column, level): table for level, table in tables.items()}
+    caption = (
+        f"Delta plots by {column}: the effect from the fastest responses to the slowest, with 95% "
+        "confidence intervals. A rising line means that it is larger in slow responses."
     )
-    part.body += [
-        Table("ez", "EZ-diffusion", pd.DataFrame(data), without_blanks(pd.DataFrame(rows)), note),
-        Table("ez_participants", "EZ-diffusion by participant", cells),
-    ]
-
-
-def _difference(cells: "pd.DataFrame | pd.Series[float]", b: str, a: str) -> Result:
-    differences = np.asarray(cells[a] - cells[b])
-    if np.isnan(differences).all():
-        raise NotComputable("No participant has a solution in both conditions.")
-    return paired_test(differences)
+    draw = partial(factorial.deltas, tables=lines, label=f"{title} (ms)")
+    saved = pd.concat(tables, names=["level"]).reset_index(level=0)
+    part.body += [Figure(stem, caption, draw, (7.5, 3.0)), Table(stem, title, saved)]

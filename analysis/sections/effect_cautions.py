@@ -27,7 +27,11 @@ def add_cautions(study: Study, results: dict[str, Result], part: Section) -> Non
             _repetitions(study, name, result, part)
         tasks = occurring(study.trials, "task", selection.cell >= 0)
         if len(tasks) > 1 and "task" not in contrast.columns:
-            part.caution(f"The {study.phrase(name)} pools the tasks {listed(tasks)}.")
+            text = f"The {study.phrase(name)} pools the tasks {listed(tasks)}."
+            if name in study.asked.within:
+                part.caution(text, "--by task gives it for each.")
+            else:  # The protocol asked for that, so it is no cause for a warning.
+                part.caveats.append(text)
     _lists(study, part)
 
 

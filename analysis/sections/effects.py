@@ -9,18 +9,22 @@ import pandas as pd
 
 from .. import wording
 from ..figures import plots
+from ..prepare.design import tasks_of
 from ..prepare.trials import occurring
-from ..statistics.effects import describe, estimate, flat, split, with_errors
+from ..statistics.comparison import halves, split
+from ..statistics.effects import describe, estimate, flat, with_errors
 from ..statistics.inference import NotComputable, Result, mean_interval, paired_test
 from ..statistics.measures import with_unit
 from ..statistics.selection import Selection, select
 from ..statistics.study import Study
 from ..wording import Scale
+from .cell_means import cell_sentence, cell_table, interaction_plot, times_label, times_scale
 from .effect_cautions import add_cautions
-from .finding import finding
+from .finding import finding, inner_effect
+from .levels import label, place
 from .one_participant import personal_table
 from .section import Figure, Section, Table
-from .tables import apa_test, brief, by_title, tests_table, without_blanks
+from .tables import add_equivalence, apa_test, brief, by_title, tests_table, without_blanks
 
 # Weights on the four cells of an interaction, for its first column and for its second.
 _MAIN_EFFECTS = ((-0.5, 0.5, -0.5, 0.5), (-0.5, -0.5, 0.5, 0.5))
@@ -29,6 +33,10 @@ _AVERAGED = {
     "median": "Participants' median response times averaged",
     "log": "Participants' geometric mean response times averaged",
 }
+_TERMS = (
+    " CI is the confidence interval, and dz the mean divided by the SD of people's effects. "
+    "Wilcoxon's test uses ranks. A Bayes factor, BF₁₀, above 1 favours an effect, and below 1 none."
+)
 
 
 def missing(study: Study) -> Section:
@@ -43,13 +51,26 @@ def section(study: Study) -> Section:
     part = Section("Response times")
     results = {name: _effect(study, name, part) for name in study.effects}
     part.results["effects"] = results
+    add_equivalence(study, *results.values())
+    if len(study.contrast.compare) == 2:
+        _simple_effects(study, results[study.main], part)
+    else:
+        _raincloud(study, part)
     part.finding = finding(study, results)
-    _raincloud(study, part)
+    if (
+        study.comparisons
+        and "congruency" in study.contrast.compare
+        and len(study.contrast.compare) == 1
+    ):
+        # The report opens with the comparison, which gives this effect at each level.
+        part.body.insert(0, part.finding)
+        part.finding = ""
     _effects_table(study, results, part)
     _condition_means(study, part)
     _breakdown(study, results, part)
     add_cautions(study, results, part)
-    part.apa_results = " ".join(_sentence(study, *pair) for pair in results.items())
+    main, *others = (_sentence(study, *pair) for pair in results.items())
+    part.apa_results = " ".join(filter(None, [main, part.apa_results, *others]))
     if "t" in results[study.main]:
         part.apa_methods = (
             "Each effect was computed for each participant and tested against zero with a "
@@ -57,6 +78,10 @@ def section(study: Study) -> Section:
             "Cohen's dz, with 95% intervals from the noncentral t distribution, and Bayes factors "
             "are JZS with a Cauchy scale of 0.707 (Rouder et al., 2009)."
         )
+        if bound := study.options.equivalence:
+            part.apa_methods += (
+                f" Equivalence was tested with two one-sided t tests (TOST) against ±{bound:g} ms."
+            )
     return part
 
 
@@ -76,23 +101,36 @@ def _effect(study: Study, name: str, part: Section) -> Result:
     return result
 
 
-def _times(study: Study) -> Scale:
-    """Times are shown as times, also where the tests are on their logs."""
-    return Scale.of("mean", study.data.per_person and study.data.unit == "s")
+def _simple_effects(study: Study, result: Result, part: Section) -> None:
+    """The main result is an interaction, so show the two effects that it compares."""
+    levels, inner = halves(study.effects[study.main], study.contrast), inner_effect(study)
+    found = {k: estimate(half, study.options.measure) for k, half in levels.parts.items()}
+    result["simple_effects"], title = found, wording.capital(inner)
+    rows = {f"{title}, {label(levels.column, k)}": test for k, test in found.items()}
+    note = "A simple effect is the difference at one level of the other factor."
+    table = tests_table("simple_effects", "Simple effects", rows, study.scale, note)
+    cells = cell_table(study, levels, "cells")
+    part.body += [interaction_plot(study, levels, title, "interaction"), cells, table]
+    part.terminal.append(brief(table))
+    sentences = [cell_sentence(study, levels.column, cells)] + [
+        f"{wording.capital(place(levels.column, k))}, the {inner} was "
+        f"{apa_test(test, study.scale)}."
+        for k, test in found.items()
+    ]
+    part.apa_results = " ".join(sentences)
 
 
 def _raincloud(study: Study, part: Section) -> None:
-    main, measure, times = study.effects[study.main], study.options.measure, _times(study)
+    main, measure, times = study.effects[study.main], study.options.measure, times_scale(study)
     cells = study.conditions
     names = list(map(study.condition, cells.names))
     scores = main.scores(measure)
     if np.isfinite(scores).sum() > 1:
         table = cells.natural(measure)
-        kind = {"mean": "Mean", "median": "Median", "log": "Geometric mean"}[measure]
         draw = partial(
             plots.raincloud,
             columns=dict(zip(names, table.T * times.factor, strict=True)),
-            label=f"{'Time' if study.data.per_person else kind + ' RT'} ({times.unit})",
+            label=times_label(study),
             effects=scores * study.scale.factor,
             effect_label=f"{study.title()} ({study.scale.unit})",
         )
@@ -119,6 +157,8 @@ def _effects_table(study: Study, results: dict[str, Result], part: Section) -> N
         + ("." if study.data.per_person else f", in {result['basis']}.")
         for name, result in results.items()
     )
+    if "t" in results[study.main]:
+        note += _TERMS
     if len(results) > 1 and "p" in results[study.main]:
         note += " The p values are not corrected for the number of effects."
     table = tests_table("effects", "Effects on response time", titled, study.scale, note)
@@ -135,7 +175,7 @@ def _effects_table(study: Study, results: dict[str, Result], part: Section) -> N
 
 
 def _condition_means(study: Study, part: Section) -> None:
-    times, rows, shown = _times(study), [], []
+    times, rows, shown = times_scale(study), [], []
     means: dict[str, Result] = {}
     for task, cells in study.task_conditions.items():
         try:
@@ -152,12 +192,10 @@ def _condition_means(study: Study, part: Section) -> None:
             result["error_percent"] = rates.get(name)
             means.setdefault(task, {})[str(name)] = result
             rows.append({"task": task, "condition": name, "basis": cells.basis, **flat(result)})
-            shown.append(
-                _mean_cells(study.condition(str(name)).capitalize(), task, result, times, study)
-            )
+            shown.append(_mean_cells(str(name), task, result, times, study))
     if shown:
         page = without_blanks(pd.DataFrame(shown))
-        page = page if len(means) > 1 else page.drop(columns="Task")
+        page = page if len(means) > 1 else page.drop(columns="Trials of")
         bases = wording.listed(dict.fromkeys(row["basis"] for row in rows))
         note = "" if study.data.per_person else f"From {bases}. Participants weigh equally."
         note += {"log": " Each gives a geometric mean.", "median": " Each gives a median."}.get(
@@ -170,9 +208,11 @@ def _condition_means(study: Study, part: Section) -> None:
 
 
 def _mean_cells(name: str, task: str, result: Result, times: Scale, study: Study) -> Result:
+    own = study.design.contrasts.get(task)
+    column = "" if own is None or tasks_of([own]) else next(iter(own.compare))
     return {
-        "Task": task.capitalize(),
-        "Condition": name,
+        "Trials of": wording.capital((column or task).replace("_", " ")),
+        "Condition": wording.capital(study.condition(name)),
         "n": f"{result['n']:,}",
         f"Mean, {times.unit}": times.mean(result),
         "SD": times.number(result["sd_ms"]),
@@ -185,11 +225,11 @@ def _mean_cells(name: str, task: str, result: Result, times: Scale, study: Study
 def _breakdown(study: Study, results: dict[str, Result], part: Section) -> None:
     rows = {}
     for name, result in results.items():
-        for label, level in breakdown(study, name).items():
+        for key, level in breakdown(study, name).items():
             found = with_errors(level, study.options.measure)
             del found["basis"]
-            result.setdefault(f"by_{study.design.contrasts[name].by}", {})[label] = found
-            rows[f"{study.title(name)}, {label}"] = found
+            result.setdefault(f"by_{study.design.contrasts[name].by}", {})[key] = found
+            rows[f"{study.title(name)}, {key}"] = found
     if rows:
         title = f"Effects by {breakdown_columns(study)}"
         part.body.append(tests_table("effects_by_block", title, rows, study.scale))
@@ -209,24 +249,24 @@ def breakdown(study: Study, name: str) -> dict[str, Selection]:
         levels = split(select(study.trials, contrast, contrast.by), contrast.by)
     except NotComputable:
         return {}
-    levels = {label: part for label, part in levels.items() if np.isfinite(part.scores()).any()}
+    levels = {key: part for key, part in levels.items() if np.isfinite(part.scores()).any()}
     return levels if len(levels) > 1 else {}
 
 
 def _sentence(study: Study, name: str, result: Result) -> str:
     contrast, scale = study.design.contrasts[name], study.scale
-    text = f"The {study.phrase(name)} ({contrast.definition}) was {apa_test(result, scale)}."
+    text = f"The {study.defined(name)} was {apa_test(result, scale)}."
     for column, test in result.get("main_effects", {}).items():
-        a, b = map(study.condition, contrast.compare[column])
+        a, b = (label(column, study.condition(level)) for level in contrast.compare[column])
         text += f" In the same trials, the main effect {a} − {b} was {apa_test(test, scale)}."
-    if name != study.main:
+    if name != study.main or "simple_effects" in result:
         return text
-    times, measure, selection = _times(study), study.options.measure, study.effects[name]
+    times, measure, selection = times_scale(study), study.options.measure, study.effects[name]
     table = selection.natural(measure)[np.isfinite(selection.scores(measure))]
     means = wording.listed(
         f"{times.mean(found)} {times.unit}"
         + (f" (SD = {times.number(found['sd_ms'])})" if "sd_ms" in found else "")
-        + f" in the {study.condition(cell)} condition"
+        + f" in the {label(next(iter(contrast.compare)), study.condition(cell))} condition"
         for cell, column in zip(selection.names, table.T, strict=True)
         for found in [with_unit(mean_interval(column), "mean")]
     )

@@ -14,6 +14,7 @@ from ..statistics.study import NO_TRIALS, Study
 from ..wording import POINTS
 from .effects import breakdown, breakdown_columns
 from .section import Figure, Section, Table
+from .speed_accuracy import add_combined
 from .tables import apa_test, brief, by_title, tests_table
 
 
@@ -24,6 +25,8 @@ def section(study: Study) -> Section:
         return part
     with part.attempt("errors"):
         _rates(study, part)
+        with part.attempt("combined"):
+            add_combined(study, part)
     if "errors" in part.not_computed:
         part.caveats.append("Error rates were not analysed, since no error has a response time.")
     return part

@@ -15,7 +15,7 @@ def section(study: Study) -> Section:
     check_quality(study, counts, part)
     if study.data.rows_read:
         _ledger(study, counts, part)
-    if study.main:
+    if study.main or study.asked.between:
         part.apa_methods = methods(study, counts)
     return part
 
@@ -35,7 +35,8 @@ def _ledger(study: Study, counts: pd.DataFrame, part: Section) -> None:
     names = [f"Not read as a trial: {reason}" for reason in unread]
     names += [labels.get(status, status.capitalize()) for status in found["status"]]
     shown = pd.DataFrame({"Rows": [*names, "All rows read"]})
-    for name in (name for name in map(str, counts) if counts[name].any() or name == "total"):
+    columns = [name for name in map(str, counts) if counts[name].any() or name == "total"]
+    for name in columns if len(columns) > 2 else ["total"]:
         values = [*data[name], data[name].sum()]
         shown[study.condition(name).capitalize()] = ["" if pd.isna(n) else f"{n:,}" for n in values]
     totals = [*data["total"], study.data.rows_read]

@@ -54,9 +54,16 @@ def methods(study: Study, counts: pd.DataFrame) -> str:
     if trimming.errors_from == "all":
         sentences.append("Error rates include timeouts and responses outside the window.")
     pooled = len(occurring(study.trials, "session", test)) > 1
+    compared = (
+        *study.by,
+        *(c for name in study.effects for c in study.design.contrasts[name].compare),
+    )
+    sessions = ", with sessions pooled" + " except where they are compared" * (
+        "session" in compared
+    )
     sentences.append(
         f"Each participant's response times in a condition were summarised by the "
-        f"{_SUMMARIES[study.options.measure]}{', with sessions pooled' if pooled else ''}."
+        f"{_SUMMARIES[study.options.measure]}{sessions * pooled}."
     )
     sentences += [
         f"The {task.phrase()} was taken from {basis}."
@@ -80,7 +87,7 @@ def _sample(study: Study) -> list[str]:
             sentences.append(f"We set aside {wording.counted(counts.total(), noun)} ({reasons}).")
     sentences += _exclusions(study)
     left = int((~study.flags.index.isin(list(study.excluded))).sum())
-    whole = int(np.isfinite(study.effects[study.main].scores()).sum())
+    whole = int(np.isfinite(study.effects[study.main].scores()).sum()) if study.main else left
     if whole < left:
         sentences.append(
             f"Of the {left:,} analysed, {left - whole:,} lacked a valid trial in a cell of the "

@@ -54,7 +54,7 @@ def _fit(study: Study, name: str, part: Section) -> _Fits:
     if name == study.main or name not in STROOPD:
         layouts["items"] = lists.with_items()
         with part.attempt(f"models.mixed.{name}.by"):
-            layouts["by"] = plain.with_factors(study.options.by)
+            layouts["by"] = plain.with_factors(study.by)
     fits: _Fits = {}
     failed: dict[tuple[str, str], list[str]] = {}
     for kind, layout in layouts.items():

@@ -34,7 +34,7 @@ def section(study: Study) -> Section | None:
     )
     spread = f" (SD = {wording.number(result['sd'])})" if "sd" in result else ""
     part.apa_results = f"The mean score was {wording.number(result['mean'])} points{spread}."
-    table = _table(points, trials, study.options.by)
+    table = _table(points, trials, study.by)
     part.body, part.terminal = [part.apa_methods, table], [table]
     with part.attempt("points.split_half"):
         result["split_half"] = split_half_of_sums(parts)["reliability"]

@@ -8,7 +8,8 @@ import pandas as pd
 
 from .. import wording
 from ..figures import plots
-from ..statistics.effects import flat, split
+from ..statistics.comparison import split
+from ..statistics.effects import flat
 from ..statistics.inference import NotComputable, Result
 from ..statistics.reliability import (
     across_sessions,
@@ -36,7 +37,7 @@ def section(study: Study) -> Section:
     }
     rows = {title: main} | {study.title(name): result for name, result in others.items()}
     by: Result = {}
-    for column in study.options.by:
+    for column in study.by:
         with suppress(NotComputable):
             for label, level in split(select(study.trials, study.contrast, column), column).items():
                 result = _measure(study, level, "", None)
@@ -84,7 +85,7 @@ def _measure(study: Study, selection: Selection, key: str, part: Section | None)
 def _repeats(study: Study, main: Result) -> bool:
     """Sessions count as one task taken twice if they are only numbered, and are not compared."""
     numbered = all(label.isdigit() for label in main["retest"]["sessions"])
-    return numbered and "session" not in study.options.by
+    return numbered and "session" not in study.by
 
 
 def _sentences(study: Study, main: Result) -> list[str]:

@@ -53,7 +53,7 @@ class Section:
     participants: pd.DataFrame | None = None
     # One plain sentence. The report opens with those of the effects, or else with the first.
     finding: str = ""
-    # Whether its finding is the study's main one, and so comes before the effects'.
+    # Whether the report opens with its finding too, in the order of the sections.
     is_main: bool = False
     # Sentences for the two paragraphs to paste.
     apa_methods: str = ""

@@ -6,7 +6,7 @@ import pandas as pd
 
 from .. import wording
 from ..statistics.effects import flat
-from ..statistics.inference import Result
+from ..statistics.inference import Result, equivalence_test
 from ..statistics.study import Study
 from ..wording import Scale
 from .section import Table
@@ -24,6 +24,10 @@ def tests_table(
     data = pd.DataFrame([{heading.lower(): k, **flat(result)} for k, result in results.items()])
     shown = pd.DataFrame([{heading: k, **_cells(result, scale)} for k, result in results.items()])
     reasons = dict.fromkeys(result["note"] for result in results.values() if "note" in result)
+    tosts = [result.get("equivalence", {}) for result in results.values()]
+    if bound := next((tost["bound_ms"] for tost in tosts if tost), 0):
+        data["equivalence_p"] = [tost.get("p") for tost in tosts]
+        note += f" A TOST p under .05 shows equivalence: the true size is within ±{bound:g} ms."
     return Table(name, title, data, without_blanks(shown), " ".join([note, *reasons]).strip())
 
 
@@ -50,14 +54,29 @@ def without_blanks(shown: pd.DataFrame) -> pd.DataFrame:
     return shown.loc[:, (shown != wording.MISSING).any()]
 
 
-def apa_test(result: Result, scale: Scale) -> str:
+def add_equivalence(study: Study, *tests: Result) -> None:
+    """Give each test of response times its equivalence test, if one was asked for."""
+    for test in tests:
+        if study.options.equivalence and "t" in test:
+            test["equivalence"] = equivalence_test(test, study.options.equivalence)
+
+
+def apa_test(result: Result, scale: Scale, adjusted: str = "") -> str:
     """`74.8 ms, 95% CI [67.6, 81.9], t(106) = 20.68, p < .001, dz = 2.00 [1.67, 2.33], BF₁₀ = 4`"""
     if "t" not in result:
         return scale.estimate(result)
     size = wording.interval(result.get("dz_ci95") or result["d_ci95"], 2)
-    return (
+    text = (
         f"{scale.estimate(result)}, {wording.t_clause(result)} {size}, "
-        f"BF₁₀ = {wording.bayes_factor(result['log10_bf10'])}"
+        f"BF₁₀ = {wording.bayes_factor(result['log10_bf10'])}{adjusted}"
+    )
+    if not (tost := result.get("equivalence")):
+        return text
+    return (
+        f"{text}; equivalence within ±{tost['bound_ms']:g} ms was "
+        f"{'shown' if tost['p'] < 0.05 else 'not shown'}, t({wording.degrees(tost['df'])}) = "
+        f"{wording.number(tost['t'], 2)}, {wording.p_clause(tost['p'])}, "
+        f"90% CI {scale.bounds(*tost['ci90_ms'])}"
     )
 
 
@@ -65,12 +84,13 @@ def _cells(result: Result, scale: Scale) -> dict[str, str]:
     size = "d" if "d" in result else "dz"
     return {
         "n": f"{result['n']:,}" if "n" in result else wording.MISSING,
-        f"Mean, {scale.unit}": scale.mean(result),
+        f"Mean, {scale.unit}".rstrip(", "): scale.mean(result),
         "95% CI": scale.interval(result),
         "t": wording.number(result.get("t"), 2),
         "df": wording.degrees(result["df"]) if "df" in result else wording.MISSING,
         "p": wording.p_value(result.get("p")),
         "Holm p": wording.p_value(result.get("p_holm")),
+        "TOST p": wording.p_value(result.get("equivalence", {}).get("p")),
         size: wording.number(result.get(size), 2),
         f"{size} CI": wording.interval(result.get(f"{size}_ci95"), 2),
         "Wilcoxon p": wording.p_value(result.get("wilcoxon_p")),

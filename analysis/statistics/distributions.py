@@ -8,11 +8,12 @@ import pandas as pd
 from ...stimuli.errors import StrooplabError
 from ...stimuli.tasks.contrast import Contrast
 from .. import defaults
-from ..prepare.grouped import Cells
+from ..prepare.grouped import Cells, ratio
 from ..prepare.trials import codes, holds, numbers, people
 from ..prepare.trimming import IN_WINDOW
+from .comparison import split
 from .effects import flat
-from .inference import NotComputable, mean_interval
+from .inference import Floats, NotComputable, mean_interval
 from .measures import require_errors, with_unit
 from .selection import Selection, conditions, select
 
@@ -26,7 +27,7 @@ def delta_plot(
     quantiles: Sequence[float] = defaults.QUANTILES,
     quantile_type: int = defaults.QUANTILE_TYPE,
 ) -> pd.DataFrame:
-    """A two-cell effect at each quantile of RT, averaged over those who have both cells.
+    """An effect at each quantile of RT, averaged over those who have every cell.
 
     `quantile_type` is 7 (the default of R and numpy) or 5 (that of DMCfun).
 
@@ -35,14 +36,15 @@ def delta_plot(
     [51.0, 53.0]
     """
     check_quantiles(quantiles, quantile_type)
-    selection = select(trials, name)
-    if len(selection.names) != 2:
-        raise NotComputable("A delta plot compares two cells, and this effect has four.")
+    return deltas(select(trials, name), quantiles, quantile_type)
+
+
+def deltas(selection: Selection, quantiles: Sequence[float], quantile_type: int) -> pd.DataFrame:
     rows = []
     for p in sorted(set(quantiles)):
         table = selection.grid(selection.cells().quantile(p, quantile_type))
         table = table[np.isfinite(table).all(axis=1)]
-        delta = flat(with_unit(mean_interval(table[:, 1] - table[:, 0]), "mean"))
+        delta = flat(with_unit(mean_interval(table @ selection.signs), "mean"))
         means = {f"{n}_ms": x.mean() for n, x in zip(selection.names, table.T, strict=True)}
         row = {"quantile": p, **means, "rt_ms": table.mean(), "delta_ms": delta.pop("mean_ms")}
         rows.append(row | delta)
@@ -104,10 +106,31 @@ def ez_diffusion(trials: pd.DataFrame, task: str | Contrast = "ink") -> pd.DataF
     ['participant', 'condition', 'drift', 'boundary', 'non_decision_s']
     """
     selection = conditions(trials, task)
+    table = pd.MultiIndex.from_product([people(selection.trials), selection.names]).to_frame(
+        index=False, name=["participant", "condition"]
+    )
+    for name, values in zip(EZ_PARAMETERS, ez_cells(selection), strict=True):
+        table[name] = values.ravel()
+    return table.dropna(ignore_index=True)
+
+
+def ez_cells(selection: Selection) -> Floats:
+    """Parameters × participants × cells. A cell that mixes congruencies has its fits' mean."""
+    parts = [] if selection.by_share else list(split(selection, "congruency").values())
+    found = mean_of_solved(np.stack([_ez(part) for part in parts or [selection]], axis=-1))
+    if np.isnan(found).all():
+        raise NotComputable("No cell has the accuracy and the variance that the equations need.")
+    return found
+
+
+def mean_of_solved(values: Floats) -> Floats:
+    """The mean over the last axis, of the values that are there."""
+    return ratio(np.nansum(values, axis=-1), np.isfinite(values).sum(axis=-1))
+
+
+def _ez(selection: Selection) -> Floats:
     correct, times = _responses(selection)[1], selection.cells()
     solved = np.flatnonzero((times.variance > 1e-12) & (correct.mean > 0) & (correct.mean != 0.5))
-    if len(solved) == 0:
-        raise NotComputable("No cell has the accuracy and the variance that the equations need.")
     p = np.minimum(correct.mean[solved], 1 - 0.5 / correct.n[solved])
     mean, variance = times.mean[solved] / 1e3, times.variance[solved] / 1e6
     logit = np.log(p / (1 - p))
@@ -116,14 +139,9 @@ def ez_diffusion(trials: pd.DataFrame, task: str | Contrast = "ink") -> pd.DataF
     )
     boundary = _EZ_SCALE**2 * logit / drift
     deciding = boundary / (2 * drift) * np.tanh(logit / 2)
-    table = pd.MultiIndex.from_product([people(selection.trials), selection.names]).to_frame(
-        index=False, name=["participant", "condition"]
-    )
-    for name, values in zip(EZ_PARAMETERS, (drift, boundary, mean - deciding), strict=True):
-        every = np.full(times.count, np.nan)
-        every[solved] = values
-        table[name] = selection.grid(every).ravel()
-    return table.dropna(ignore_index=True)
+    every = np.full((len(EZ_PARAMETERS), times.count), np.nan)
+    every[:, solved] = drift, boundary, mean - deciding
+    return np.stack([selection.grid(values) for values in every])
 
 
 def _responses(selection: Selection) -> tuple[Cells, Cells]:

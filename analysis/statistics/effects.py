@@ -1,8 +1,8 @@
 """The size of an effect: overall, by the levels of a column, and under other trimming."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,12 @@ import pandas as pd
 
 from ...stimuli.tasks.contrast import Contrast
 from .. import defaults
-from ..prepare.trials import factor, holds
-from ..prepare.trimming import Trimming, disturbed, trim_each, trimmed
-from .anova import anova_table, group_of_each
-from .inference import Floats, NotComputable, Result, group_test, holm, mean_interval, paired_test
+from ..prepare.trials import holds
+from ..prepare.trimming import Trimming, disturbed, trim_each
+from .comparison import Comparison, compare
+from .inference import NotComputable, Result, mean_interval, paired_test
 from .measures import with_unit
 from .selection import Selection, conditions, select
-
-MOST_LEVELS = 30
-MOST_PAIRED_LEVELS = 6
 
 _RULES = {
     "Window only": Trimming(),
@@ -119,46 +116,32 @@ def effect_by(
     column: str,
     name: str | Contrast = "stroop",
     measure: str = defaults.MEASURE,
+    reference: str = "",
 ) -> Result:
     """An effect at each level of a column, and the tests of whether the levels differ.
 
     `design` is `between` if every participant has one level (Welch's t), else `within` (paired
-    t, on those who have both). `differences` holds each later level minus each earlier one, with
-    Holm's adjustment. Three levels or more also get an `anova` on the participants' effects.
+    t, on those who have both). `differences` holds each later level minus each earlier one, or
+    minus the `reference` level, with Holm's adjustment.
+    Three levels or more also get an `anova` on the participants' effects.
 
     >>> from strooplab.analysis.statistics import example_trials
     >>> effect_by(example_trials(), "session")["design"]
     'within'
     """
-    selection = select(trials, name, column)
-    level = factor(selection.trials, column)[0]
-    between = group_of_each(selection.trials, level, selection.cell >= 0) is not None
-    parts = split(selection, column)
-    parts = {k: part for k, part in parts.items() if np.isfinite(part.scores(measure)).any()}
-    if len(parts) < 2:
-        raise NotComputable(f'The effect exists at fewer than two levels of "{column}".')
-    scores = {label: part.scores(measure) for label, part in parts.items()}
-    result: Result = {
-        "design": "between" if between else "within",
+    return compared(compare(trials, column, name, reference), measure)
+
+
+def compared(comparison: Comparison, measure: str) -> Result:
+    parts = {k: p for k, p in comparison.parts.items() if np.isfinite(p.scores(measure)).any()}
+    if len(parts) < 2 or comparison.reference not in ("", *parts):
+        raise NotComputable(f'The effect exists at too few levels of "{comparison.column}".')
+    comparison = replace(comparison, parts=parts)
+    return {
+        "design": "between" if comparison.between else "within",
         "levels": {label: estimate(part, measure) for label, part in parts.items()},
+        **comparison.test(comparison.each(lambda part: part.scores(measure)), measure),
     }
-    if len(parts) <= MOST_PAIRED_LEVELS:
-        result["differences"] = _differences(scores, between, measure)
-    if len(parts) > 2:
-        try:
-            result["anova"] = _omnibus(np.column_stack(list(scores.values())), column, between)
-        except NotComputable as reason:
-            result["note"] = str(reason)
-    return result
-
-
-def split(selection: Selection, column: str) -> dict[str, Selection]:
-    """The selection at each level of a column that occurs in it."""
-    level, labels = factor(selection.trials, column)
-    found = np.flatnonzero(np.bincount(level[(selection.cell >= 0) & (level >= 0)]))
-    if len(found) > MOST_LEVELS:
-        raise NotComputable(f'"{column}" has {len(found):,} levels, more than {MOST_LEVELS}.')
-    return {labels[index]: selection.only(level == index) for index in found}
 
 
 def sensitivity(
@@ -172,8 +155,18 @@ def sensitivity(
     >>> sensitivity(example_trials()).loc[["2.5 SD", "Medians"], "mean_ms"].round().tolist()
     [50.0, 45.0]
     """
-    trials, base = trimmed(trials), trimming or Trimming()
     selection = select(trials, name)
+    rows = []
+    for choice, table, measure in other_choices(selection.trials, trimming or Trimming()):
+        with suppress(NotComputable):
+            rows.append({"choice": choice, **flat(estimate(selection.on(table), measure))})
+    if not rows:
+        raise NotComputable("No participant has trials in every cell that this needs.")
+    return pd.DataFrame(rows).drop(columns="basis").set_index("choice")
+
+
+def other_choices(trials: pd.DataFrame, base: Trimming) -> Iterator[tuple[str, pd.DataFrame, str]]:
+    """The name of each common choice, the trials under it, and its measure."""
     gone = trials["participant"][holds(trials, "trial_status", "excluded participant")].unique()
     rules = dict(_RULES)
     if disturbed(trials).any():
@@ -187,18 +180,10 @@ def sensitivity(
         )
         for rule in rules.values()
     )
-    rows = []
     for (label, rule), table in zip(rules.items(), trim_each(trials, choices, gone), strict=True):
-        part = replace(selection, trials=table, _gathered={})
-        measures = {label: "mean"}
+        yield label, table, "mean"
         if rule == Trimming():
-            measures |= {"Medians": "median", "Log RT": "log"}
-        for title, measure in measures.items():
-            with suppress(NotComputable):
-                rows.append({"choice": title, **flat(estimate(part, measure))})
-    if not rows:
-        raise NotComputable("No participant has trials in every cell that this needs.")
-    return pd.DataFrame(rows).drop(columns="basis").set_index("choice")
+            yield from (("Medians", table, "median"), ("Log RT", table, "log"))
 
 
 def flat(result: Result) -> Result:
@@ -217,25 +202,3 @@ def records(table: pd.DataFrame) -> list[Result]:
     """The rows of a table, each without the values it lacks."""
     rows = table.to_dict("records")
     return [{str(k): v for k, v in row.items() if not pd.isna(v)} for row in rows]
-
-
-def _differences(scores: dict[str, Floats], between: bool, measure: str) -> list[Result]:
-    tests = []
-    for (first, a), (second, b) in combinations(scores.items(), 2):
-        try:
-            test = with_unit(group_test(a, b) if between else paired_test(b - a), measure)
-        except NotComputable as reason:
-            test = {"note": str(reason)}
-        tests.append({"first": first, "second": second, **test})
-    tested = [test for test in tests if "p" in test]
-    if len(tested) > 1:
-        for test, p in zip(tested, holm([test["p"] for test in tested]), strict=True):
-            test["p_holm"] = float(p)
-    return tests
-
-
-def _omnibus(scores: Floats, column: str, between: bool) -> Result:
-    if not between:
-        return records(anova_table(scores, {column: scores.shape[1]}, {}))[0]
-    person, group = np.nonzero(np.isfinite(scores))
-    return records(anova_table(scores[person, group, None], {}, {column: group}))[0]

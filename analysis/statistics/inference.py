@@ -117,6 +117,29 @@ def group_test(first: ArrayLike, second: ArrayLike) -> Result:
     }
 
 
+def equivalence_test(test: Result, bound: float) -> Result:
+    """Two one-sided tests (TOST) of whether a `paired_test` or `group_test` lies within ±`bound`.
+
+    `t` and `p` are those of the weaker of the two. `p` is under .05 just where `ci90` is inside.
+
+    >>> equivalence_test(paired_test([-3, 4, 1, -2, 2]), bound=5)["p"] < 0.05
+    True
+    """
+    if "t" not in test:
+        raise NotComputable(test["note"])
+    ending = "" if "mean" in test else "_ms"
+    mean, (low, high), df = test[f"mean{ending}"], test[f"ci95{ending}"], test["df"]
+    error = (high - low) / 2 / float(t_critical(df))
+    t, margin = (abs(mean) - bound) / error, float(special.stdtrit(float(df), 0.95)) * error
+    return {
+        f"bound{ending}": bound,
+        f"ci90{ending}": [mean - margin, mean + margin],
+        "t": t if mean >= 0 else -t,
+        "df": df,
+        "p": _floored(float(special.stdtr(float(df), t))),
+    }
+
+
 def f_tail(f: float, df1: float, df2: float) -> Result:
     """`p` and `log10_p` of an F statistic. `p` stops at the smallest float; its log does not."""
     p = float(special.fdtrc(df1, df2, f))

@@ -60,4 +60,6 @@ class Options:
             raise StrooplabError("--target-reliability must lie between 0 and 1, such as 0.8.")
         if self.equivalence is not None and not 0 < self.equivalence < math.inf:
             raise StrooplabError("--equivalence must be a number of ms above 0, such as 10.")
+        if self.equivalence is not None and self.measure == "log":
+            raise StrooplabError("--equivalence is in ms, so it needs --measure mean or median.")
         check_quantiles(self.quantiles, self.quantile_type)

@@ -12,7 +12,7 @@ from ...stimuli.errors import StrooplabError
 from ...stimuli.tasks.contrast import Contrast
 from .. import defaults
 from ..prepare.grouped import Cells, ratio
-from ..prepare.trials import codes, factor, people
+from ..prepare.trials import Codes, codes, factor, people
 from .individuals import individual
 from .inference import Floats, NotComputable, Result, varies
 from .measures import UNITS, centres
@@ -52,14 +52,7 @@ def permuted_halves(selection: Selection, measure: str, splits: int, seed: int) 
     if len(usable) < 3:
         raise NotComputable("This needs three participants or more with two trials in every cell.")
     wanted = usable * len(signs) + np.arange(len(signs))[:, None]
-    rng = np.random.default_rng(seed)
-    rounds = half_effects(cells, wanted, signs, splits, rng, measure == "median")
-    # The products are many and small. On a busy computer, threads make them ten times slower.
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        r = np.concatenate([_pearson(*both) for both in rounds])
-    r = r[np.isfinite(r)]
-    if len(r) == 0:
-        raise NotComputable("The participants' effects do not vary.")
+    r = _correlations(cells, wanted, signs, splits, seed, measure == "median")
     odd, even = (signs @ half[wanted] for half in _odd_and_even(cells, measure))
     odd_even = float(_pearson(odd[:, None], even[:, None])[0])
     corrected = _spearman_brown(r)
@@ -76,6 +69,27 @@ def permuted_halves(selection: Selection, measure: str, splits: int, seed: int) 
         corrected_odd_even = float(_spearman_brown(np.float64(odd_even)))
         result |= {"odd_even_r": odd_even, "odd_even_reliability": corrected_odd_even}
     return result
+
+
+def halves_of_means(cells: Cells, splits: int, seed: int) -> Result:
+    """The same for a plain mean, with one cell for each participant."""
+    if len(usable := np.flatnonzero(cells.n >= 2)) < 3:
+        raise NotComputable("This needs three participants or more with two values each.")
+    r = float(_correlations(cells, usable[None], np.ones(1), splits, seed, False).mean())
+    return {"n": len(usable), "split_half": float(_spearman_brown(np.float64(r))), "mean_r": r}
+
+
+def _correlations(
+    cells: Cells, wanted: Codes, signs: Floats, splits: int, seed: int, median: bool
+) -> Floats:
+    rounds = half_effects(cells, wanted, signs, splits, np.random.default_rng(seed), median)
+    # The products are many and small. On a busy computer, threads make them ten times slower.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        r = np.concatenate([_pearson(*both) for both in rounds])
+    r = r[np.isfinite(r)]
+    if len(r) == 0:
+        raise NotComputable("The participants' effects do not vary.")
+    return np.asarray(r)
 
 
 def trials_needed(

@@ -16,6 +16,8 @@ from ..prepare.trimming import analysed, trimmed
 from .inference import Floats, NotComputable
 from .measures import centres, gather
 
+_MOST_CONDITIONS = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Selection:
@@ -42,6 +44,12 @@ class Selection:
 
     def only(self, mask: Mask) -> Self:
         return replace(self, cell=np.where(mask, self.cell, -1), _gathered={})
+
+    def on(self, trials: pd.DataFrame) -> Self:
+        """The same cells of the same table under other trimming."""
+        other = replace(self, trials=trials, _gathered={})
+        other.__dict__["layout"] = self.layout
+        return other
 
     def weighted(self, weights: Sequence[float]) -> Self:
         """Another contrast on the same cells."""
@@ -124,14 +132,23 @@ def select(trials: pd.DataFrame, name: str | Contrast, across: str = "") -> Sele
 
 
 def conditions(trials: pd.DataFrame, of: str | Contrast) -> Selection:
-    """The cells of a contrast, or of a task's first. With congruency, also its other levels."""
+    """The cells of a contrast, or of a task's first. With one column, also its other levels."""
     trials = trimmed(trials)
     if isinstance(of, str):
         own = (contrast for contrast in STROOPD.values() if tasks_of([contrast]) == [of])
         of = next(own, None) or find_contrast(of, trials)
-    if list(of.compare) != ["congruency"] or of.levels:
+    if len(of.compare) > 1 or of.levels or of.matched:
         return select(trials, of)
     rows, basis = contrast_rows(trials, of)
+    ((column, (_, reference)),) = of.compare.items()
+    if column != "congruency":
+        pair, names = select(trials, of), occurring(trials, column, rows)
+        if not 2 < len(names) <= _MOST_CONDITIONS:
+            return pair
+        if not reference.lstrip("-")[:1].isdigit():
+            names.sort(key=reference.__ne__)
+        masks = [rows & matches(trials, {column: (name,)}) for name in names]
+        return Selection(trials, _numbered(masks), dict.fromkeys(names, 0), basis)
     if not (names := occurring(trials, "congruency", rows)):
         raise NotComputable(f"There are no {basis} with a congruency.")
     masks = [rows & holds(trials, "congruency", name) for name in names]

@@ -2,24 +2,25 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from ...stimuli.errors import StrooplabError, suggest
+from ...stimuli.errors import StrooplabError
 from ...stimuli.tasks.contrast import Contrast
 from ..prepare.design import Design, families, read_design, tasks_of
+from ..prepare.factors import Columns, is_between, named_apart, order_arms
 from ..prepare.rescore import rescore
 from ..prepare.session_files import about_people
-from ..prepare.trials import HISTORY, codes, factor, holds, levels, matches, people
+from ..prepare.trials import HISTORY, factor, holds, matches, people
 from ..prepare.trimming import Trimming, analysed, trim
-from ..read import Dataset, read_participants
+from ..read import Dataset
 from ..read.dataset import CORE_COLUMNS
 from ..wording import Scale, listed
-from .effects import MOST_LEVELS
+from .comparison import MOST_LEVELS, Comparison, compare
 from .individuals import flag_participants
 from .inference import NotComputable
 from .options import Options
@@ -30,6 +31,21 @@ _NO_CELLS = "No participant has a valid trial in every cell that this needs."
 _NO_ORDER = "The files do not say in which order the trials were run."
 # Columns of participants.csv that a question must not hide.
 _OWN_COLUMNS = ("counterbalance", "excluded", "flags", "points", "simulated")
+
+
+@dataclass(eq=False)
+class Question:
+    """What the options, and a protocol's arms, ask of the data. Names are as the data spell them.
+
+    `within` names the contrasts asked for within participants, and `between` has the others.
+    """
+
+    by: tuple[str, ...] = ()
+    references: dict[str, str] = field(default_factory=dict)
+    within: list[str] = field(default_factory=list)
+    between: list[Contrast] = field(default_factory=list)
+    covariates: "dict[str, pd.Series[float] | None]" = field(default_factory=dict)
+    columns: list[str] = field(default_factory=list)  # all that could have been named
 
 
 @dataclass(eq=False)
@@ -51,6 +67,25 @@ class Study:
     about: pd.DataFrame
     design: Design
     selections: dict[str, Selection | NotComputable]
+    asked: Question = field(default_factory=Question)
+
+    @property
+    def by(self) -> tuple[str, ...]:
+        """The columns across which the effects are compared."""
+        return self.asked.by
+
+    def compare(self, column: str, name: str = "") -> Comparison:
+        contrast = self.design.contrasts[name or self.main]
+        return compare(self.trials, column, contrast, self.asked.references.get(column, ""))
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """The main effect across each of those columns that allows it."""
+        found = []
+        for column in self.by:
+            with suppress(NotComputable):
+                found.append(self.compare(column))
+        return found
 
     @cached_property
     def effects(self) -> dict[str, Selection]:
@@ -71,6 +106,11 @@ class Study:
 
     def phrase(self, name: str = "") -> str:
         return self.design.phrase(name or self.main)
+
+    def defined(self, name: str = "") -> str:
+        """The phrase with its definition, for where an effect is first named."""
+        phrase, definition = self.phrase(name), self.design.contrasts[name or self.main].definition
+        return phrase if definition.casefold() in phrase.casefold() else f"{phrase} ({definition})"
 
     def condition(self, cell: str) -> str:
         """A cell's name in the words of the data."""
@@ -97,9 +137,18 @@ class Study:
         for name in self.selections:
             contrast = self.design.contrasts[name]
             task, *others = tasks_of([contrast]) or [name]
-            if task not in found and not others:
+            # An interaction has its own table of cells, and two contrasts may share a column.
+            crossed = len(contrast.compare) > 1 and name == self.main
+            if task not in found and not others and not crossed:
                 with suppress(NotComputable):
-                    found[task] = conditions(self.trials, contrast)
+                    cells = conditions(self.trials, contrast)
+                    same = (
+                        np.array_equal(cells.cell >= 0, s.cell >= 0)
+                        and {*cells.names} == {*s.names}
+                        for s in found.values()
+                    )
+                    if not any(same):
+                        found[task] = cells
         return found
 
     @property
@@ -123,20 +172,23 @@ def prepare(data: Dataset, options: Options) -> Study:
     trimming = _trimming(data, options)
     trials = trim(trials, replace(trimming, within=()), pool_lists=options.pool_lists)
     design = read_design(data, trials)
-    own_conditions = _mark_conditions(trials, design)
     known = list(people(trials))
     for table in data.tables.values():
         known += [name for name in table["participant"].unique() if name not in people(trials)]
     about = about_people(data.sessions, {*map(str, trials), *_OWN_COLUMNS})
-    for column in (*options.by, *trimming.within):
-        if column in data.odd_cells:
-            raise StrooplabError(data.odd_cells[column])
-    _add_groups(trials, about, options, known)
+    columns = Columns(data, trials, about, options.participants, known)
+    asked = _read_question(columns, options, design)
+    within = tuple(columns.add("--trim-within", name) for name in trimming.within)
+    trimming, asked.columns = replace(trimming, within=within), columns.names
+    if all(values is not None for values in asked.covariates.values()):
+        columns.check_table_is_used()
+    own_conditions = _mark_conditions(trials, design)
     if trimming.within or (own_conditions and trimming.rule != "none"):
         trials = trim(trials, trimming)
     selections = _selections(trials, design, data)
     main = next((name for name, found in selections.items() if isinstance(found, Selection)), "")
     limits = replace(options.limits, min_trials=1) if data.per_person else options.limits
+    limits = replace(limits, min_trials=0) if asked.between and not main else limits
     flags = flag_participants(trials, limits, design.contrasts.get(main, "stroop"))
     excluded = dict.fromkeys(_named(options.exclude, known), "by request")
     if options.exclude_flagged:
@@ -147,8 +199,12 @@ def prepare(data: Dataset, options: Options) -> Study:
         trials = trim(trials, trimming, [name for name in excluded if name in flags.index])
         tables = {k: t[~t["participant"].isin(list(excluded))] for k, t in data.tables.items()}
         data, selections = replace(data, tables=tables), _selections(trials, design, data)
-    _check_by(trials, options.by)
-    return Study(data, options, trials, flags, excluded, mismatches, about, design, selections)
+    _check_by(trials, asked.by)
+    if within != options.trimming.within:
+        options = replace(options, trimming=trimming)
+    return Study(
+        data, options, trials, flags, excluded, mismatches, about, design, selections, asked
+    )
 
 
 def _selections(
@@ -207,39 +263,26 @@ def _named(given: tuple[str, ...], known: list[str]) -> list[str]:
     return list(filter(None, names))
 
 
-def _add_groups(
-    trials: pd.DataFrame, about: pd.DataFrame, options: Options, known: list[str]
-) -> None:
-    """Add what the options ask for from the participants table, or else the session files."""
-    wanted = dict.fromkeys((*options.by, *options.trimming.within))
-    table = pd.DataFrame()
-    if options.participants is not None:
-        table = read_participants(options.participants, known).set_index("participant")
-        spelled = {name.casefold(): name for name in wanted if name not in (*table, *trials)}
-        table = table.rename(columns=lambda name: spelled.pop(str(name).casefold(), name))
-    offered = [str(name) for source in (table, about, trials) for name in source]
-    for name in wanted:
-        if name not in offered:
-            choices = [choice for choice in offered if not choice.startswith("_")]
-            raise StrooplabError(
-                f"{'--by' if name in options.by else '--trim-within'}: there is no column "
-                f'"{name}". {suggest(name, choices)}'
-                + ("" if options.participants else " For another table, add --participants FILE.")
-            )
-        if name in table and name in trials:
-            raise StrooplabError(
-                f'{options.participants}: the trials have a column "{name}" too. '
-                "Rename it in this table."
-            )
-        if name not in trials:
-            source = table if name in table else about
-            values = levels(source[name].reindex(people(trials)))
-            trials[name] = values.take(codes(trials, "participant"))
-    if options.participants is not None and not any(name in table for name in wanted):
-        raise StrooplabError(
-            f"{options.participants}: say which of its columns holds the groups, with --by. "
-            f"It has {listed(table.columns) or 'no column but the ids'}."
-        )
+def _read_question(columns: Columns, options: Options, design: Design) -> Question:
+    """Find what the options name, and put the contrasts that they ask for first in `design`."""
+    trials, asked = columns.trials, Question()
+    arms = order_arms(trials, columns.data)
+    by = [columns.add("--by", name) for name in options.by]
+    contrasts = named_apart([columns.contrast(text) for text in options.contrast], design.contrasts)
+    asked.between = [contrast for contrast in contrasts if is_between(trials, contrast)]
+    asked.within = [contrast.name for contrast in contrasts if contrast not in asked.between]
+    design.contrasts = {c.name: c for c in contrasts if c.name in asked.within} | design.contrasts
+    design.tell_apart()
+    for contrast in asked.between:
+        ((column, (_, reference)),) = contrast.compare.items()
+        asked.references.setdefault(column, reference)
+    asked.references |= dict(map(columns.reference, options.reference))
+    asked.by = tuple(dict.fromkeys([*by, *asked.references, *["arm"] * arms]))
+    for typed in options.covariate:
+        # What is not found here may be a score that a section works out.
+        name = columns.find(typed)
+        asked.covariates[name or typed] = columns.measure(name) if name else None
+    return asked
 
 
 def _check_by(trials: pd.DataFrame, columns: tuple[str, ...]) -> None:

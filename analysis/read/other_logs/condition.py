@@ -43,6 +43,9 @@ class Condition:
 
 def find_condition(rows: Rows, options: ReadOptions) -> tuple[Condition, WordAndInk | None] | None:
     """None where the file has no sign of a condition."""
+    if options.condition_column == "@none":
+        alike = np.full(len(rows), NEUTRAL, dtype=np.int8)
+        return Condition(None, alike, "no congruency is read"), None
     colours = word_and_ink(rows, options)
     if options.condition_column or options.congruent or options.incongruent or options.neutral:
         return _as_told(rows, options, colours), colours

@@ -133,7 +133,8 @@ def _condition(tool: Tool, options: ReadOptions) -> tuple[Condition, WordAndInk 
     if not found:
         text = (
             f"{tool.rows.place()}: no Stroop contrast: no column says which trials were congruent, "
-            "and no pair is named as a colour word and its ink."
+            "and no pair is named as a colour word and its ink. --contrast COLUMN=A,B compares "
+            "two levels of any column."
         )
         raise Unreadable(Question(text, condition_choices(tool.rows, None)))
     tool.rows.decide(f"Condition: {found[0].how}.")

@@ -4,6 +4,7 @@ import pandas as pd
 
 from ...statistics.study import Study
 from ...wording import counted
+from ..puzzle_reliability import add_puzzle_reliability
 from ..section import Section
 from .plans_held import add_plans_held
 from .scores import add_scores
@@ -31,6 +32,7 @@ def section(study: Study) -> Section | None:
     found = Section("Skip-Bo planning", {"planning": {"interrupted": interrupted}})
     if not (alone := whole[whole["load"].isna()]).empty:
         add_scores(found, alone, study.simulated)
+        add_puzzle_reliability(found, alone, study)
     if tests["load"].notna().any():
         with found.attempt("planning.plans_held"):
             add_plans_held(found, whole[whole["load"].notna()], "plan")
