@@ -28,7 +28,9 @@ GROUP = np.arange(PEOPLE) >= 9
 
 def draw(rng: np.random.Generator, studies: int) -> pd.DataFrame:
     person, session, trial = np.indices((studies * PEOPLE, 2, 2 * TRIALS)).reshape(3, -1)
-    speed, effect = (rng.normal(*normal, studies * PEOPLE)[person] for normal in ((560, 50), (0, 30)))
+    speed, effect = (
+        rng.normal(*normal, studies * PEOPLE)[person] for normal in ((560, 50), (0, 30))
+    )
     noise = rng.normal(0, 40, len(trial)) + rng.exponential(120, len(trial))
     columns = {
         "participant": person,
@@ -48,7 +50,7 @@ def tests(rng: np.random.Generator, studies: int) -> Iterator[tuple[str, Result]
     person = parts[0].trials["participant"].cat.codes.to_numpy()
     for study in range(studies):
         own = slice(study * PEOPLE, (study + 1) * PEOPLE)
-        first, second = effects[:, own]
+        first = effects[0, own]
         age = rng.normal(40, 10, PEOPLE)
         yield "Overall RT between groups", between(speeds[own])
         yield "Simple effect", paired_test(first)
@@ -56,7 +58,7 @@ def tests(rng: np.random.Generator, studies: int) -> Iterator[tuple[str, Result]
         yield "Group × session", {"p": term["p"].iloc[-1]}
         yield "Correlation", correlation(age, first)
         older = age + 8 * GROUP
-        sides = (np.where(GROUP == side, first + 2 * older, np.nan) for side in (False, True))
+        sides = (np.where(side == GROUP, first + 2 * older, np.nan) for side in (False, True))
         yield "ANCOVA", adjusted_difference(next(sides), next(sides), older[:, None])
         # An equivalence test is wrong when the true effect lies on its bound.
         yield "TOST, paired", equivalence_test(paired_test(first + BOUND_MS), BOUND_MS)

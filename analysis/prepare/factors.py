@@ -10,7 +10,7 @@ from ...stimuli.errors import StrooplabError, suggest
 from ...stimuli.tasks.contrast import Contrast, label
 from ..read import Dataset, read_participants
 from ..wording import listed
-from .trials import codes, holds, levels, matches, occurring, people
+from .trials import HISTORY, codes, holds, levels, matches, occurring, people
 
 
 def spelled(name: str, choices: Iterable[str]) -> str | None:
@@ -90,7 +90,7 @@ class Columns:
         """COLUMN=A,B in the data's own spelling. Its name stays as it was typed."""
         typed = Contrast.parse(text)
         ((column, pair),) = typed.compare.items()
-        if column not in self.trials and f"_{column}" in self.trials:
+        if column in HISTORY and column not in self.trials:
             self.trials[column] = self.trials[f"_{column}"]
         column = self.add("--contrast", column)
         a, b = (self.level("--contrast", column, level) for level in pair)

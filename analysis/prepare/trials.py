@@ -123,7 +123,7 @@ def matches(trials: pd.DataFrame, where: Filter) -> Mask:
     mask = np.ones(len(trials), dtype=bool)
     for name, values in where.items():
         # Another tool's column may share its name with one that we work out, but not its values.
-        ours = trials.get(f"_{name}")
+        ours = trials.get(f"_{name}") if name in (*HISTORY, "load") else None
         if ours is not None and set(values) <= {"", *ours.cat.categories}:
             mask &= holds(trials, f"_{name}", *values)
         elif name in trials:

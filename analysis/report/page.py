@@ -105,6 +105,8 @@ def _facts(analysis: Results) -> list[str]:
 def _tiles(analysis: Results) -> list[tuple[str, str, str]]:
     """The few numbers that a reader looks for first: a label, a value and a remark."""
     study, results = analysis.study, analysis.results
+    if asked := next((section.tiles for section in analysis.sections if section.tiles), None):
+        return asked
     if "t" not in (main := results["effects"].get(study.main, {})):
         return []
     scale, reliability = study.scale, results["reliability"]

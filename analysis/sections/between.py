@@ -18,7 +18,7 @@ from .cell_means import times_label, times_scale
 from .finding import slower
 from .levels import label, place
 from .section import Figure, Section
-from .tables import add_equivalence, apa_test, brief, tests_table
+from .tables import add_equivalence, apa_test, brief, tests_table, tile
 
 
 def section(study: Study) -> Section | None:
@@ -55,6 +55,7 @@ def _add(study: Study, contrast: Contrast, stem: str, part: Section) -> None:
         study, result, f"overall {place(column, a)} than {place(column, b)}"
     )
     name = f"{label(column, a)} − {label(column, b)}"
+    part.tiles.append(tile(f"Overall, {name}", result, study.scale))
     means = wording.listed(
         f"{times.mean(g)} {times.unit} (SD = {times.number(g.get('sd_ms'))}, n = {g['n']:,}) "
         f"{place(column, level)}"

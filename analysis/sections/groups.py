@@ -22,7 +22,7 @@ from .crossed import add_crossing
 from .finding import listed_sizes, two_sizes, whom
 from .levels import differences, is_number, label, minus, place, tested
 from .section import Section, Table
-from .tables import add_equivalence, brief, by_title, tests_table
+from .tables import add_equivalence, brief, by_title, tests_table, tile
 
 _OVERALL = "response time averaged over the conditions"
 # The columns whose levels are trimmed apart without being asked.
@@ -134,6 +134,10 @@ def _show(
 ) -> None:
     (name, first), column, scale = next(iter(results.items())), levels.column, study.scale
     part.finding = part.finding or _finding(study, levels, name, first)
+    if not part.tiles and len(first["levels"]) <= 3:
+        shown = {label(column, level): found for level, found in first["levels"].items()}
+        shown |= {minus(column, test): test for test in tested(first) if len(shown) == 2}
+        part.tiles = [tile(text, found, scale) for text, found in shown.items()]
     cells = cell_table(study, levels, f"{stem}_cells")
     part.body += [interaction_plot(study, levels, study.title(name), stem), cells]
     part.body += _tables(study, column, stem, f"Response time by {column}", results, scale)

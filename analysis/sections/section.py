@@ -55,6 +55,8 @@ class Section:
     finding: str = ""
     # Whether the report opens with its finding too, in the order of the sections.
     is_main: bool = False
+    # A label, a value and a remark, shown under the opening in place of the main effect's.
+    tiles: list[tuple[str, str, str]] = field(default_factory=list)
     # Sentences for the two paragraphs to paste.
     apa_methods: str = ""
     apa_results: str = ""

@@ -54,6 +54,11 @@ def without_blanks(shown: pd.DataFrame) -> pd.DataFrame:
     return shown.loc[:, (shown != wording.MISSING).any()]
 
 
+def tile(label: str, result: Result, scale: Scale) -> tuple[str, str, str]:
+    remark = f"95% CI {scale.interval(result)}"
+    return wording.capital(label), f"{scale.mean(result)} {scale.unit}", remark
+
+
 def add_equivalence(study: Study, *tests: Result) -> None:
     """Give each test of response times its equivalence test, if one was asked for."""
     for test in tests:
