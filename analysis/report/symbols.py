@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-# Greek letters stay upright. What follows the symbol itself is its subscript.
-_SYMBOL = r"(?<![\w'’./\"-])(?:(d)(z)|(SD|SE|Mdn|df|[tFprnNMdbzVWR]))"
+# The groups are a symbol and its subscript, if it has one.
+_SYMBOL = r"(?<![\w'’./\"-])(?:(d)(z)|(η)([pG])|(SD|SE|OR|Mdn|df|[tFprnNMdbzVWR]))"
 # In prose a letter counts only where a statistic is meant: "p = .03", "t(23)", "t test".
 _IN_PROSE = re.compile(
-    _SYMBOL
-    + r"(?:(?<=dz|SD|SE)\b|(?<='s [tdr])\b|"
-    + r"(?=²? [=<>≤≥] |\(\d| (?:tests?|values?|distribution)\b))"
+    _SYMBOL + r"(?:(?<=dz|SD|SE)\b|(?<='s [tdr])\b|(?<=mean r)\b"
+    r"|(?=²? [=<>≤≥] |\(\d| (?:tests?|values?|distribution)\b))"
 )
 _IN_HEADING = re.compile(_SYMBOL + r"(?=$|[ ,(²])")
 
@@ -32,7 +31,7 @@ def runs(text: str, heading: bool = False) -> Iterator[Run]:
         symbol, *subscript = filter(None, match.groups())
         if match.start() > start:
             yield Run(text[start : match.start()])
-        yield Run(symbol, italic=True)
+        yield Run(symbol, italic=symbol.isascii())  # Greek letters stay upright.
         yield from (Run(part, subscript=True) for part in subscript)
         start = match.end()
     if text[start:]:

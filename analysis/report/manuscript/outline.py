@@ -15,6 +15,7 @@ from .stimuli import item_table
 _CITATION = re.compile(
     r"((?:Van )?[A-Z][\w-]+(?: et al\.|(?:, [A-Z]\w+,)? & [A-Z][\w-]+)?), (\d{4})"
 )
+_SENTENCE_END = re.compile(r"(?<=\.) +(?=[A-Z])")
 
 
 class Heading(NamedTuple):
@@ -37,13 +38,15 @@ class _Numbering:
         self.prefix, self.counts = prefix, Counter[str]()
 
     def exhibits(self, items: Iterable[object], title: str) -> list[Exhibit]:
-        """A figure has no title of its own, so it takes its section's."""
+        """A figure has no title of its own, so it takes its section's. All name their task."""
         found = []
         for item in items:
             if isinstance(item, Figure) or (isinstance(item, Table) and item.shown is not None):
                 self.counts[kind := type(item).__name__] += 1
                 label = f"{kind} {self.prefix}{self.counts[kind]}"
-                found.append(Exhibit(label, getattr(item, "title", title), item))
+                own, task = getattr(item, "title", title), title.partition(": ")[2]
+                own += f": {task}" * (task.casefold() not in own.casefold())
+                found.append(Exhibit(label, own, item))
         return found
 
 
@@ -70,6 +73,8 @@ def _data_analysis(analysis: Results) -> Part:
     sample, *others = dict.fromkeys(section.apa_methods for section in ordered)
     for described in analysis.study.design.methods.values():
         sample = sample.replace(described, "")
+    # Each task's sections describe the same tests.
+    others = list(dict.fromkeys(_SENTENCE_END.split(" ".join(others).strip())))
     used = software()
     programs = listed(f"{name} {used[name.lower()]}" for name in ("NumPy", "pandas", "SciPy"))
     last = (
@@ -104,9 +109,10 @@ def _results(analysis: Results, numbering: _Numbering) -> Iterator[Block]:
 def _supplement(analysis: Results) -> list[Block]:
     numbering, blocks = _Numbering("S"), list[Block]()
     for section in analysis.sections:
-        if not _is_reported(section):
-            blocks += numbering.exhibits(section.body, section.title)
-    blocks += numbering.exhibits([item_table(analysis.study)], "")
+        if not _is_reported(section) and (found := numbering.exhibits(section.body, section.title)):
+            blocks += [Heading(section.title, 2), *found]
+    if items := item_table(analysis.study):
+        blocks += [Heading("Items", 2), *numbering.exhibits([items], "")]
     return [Heading("Supplementary material", 1, new_page=True), *blocks] if blocks else []
 
 
@@ -117,10 +123,10 @@ def _is_reported(section: Section) -> bool:
 def _with_exhibits(texts: list[str], exhibits: list[Exhibit]) -> list[Block]:
     """APA style wants each table and figure named in the text before it."""
     names = []
-    for kind in ("Table", "Figure"):
+    for kind in dict.fromkeys(exhibit.label.split()[0] for exhibit in exhibits):
         numbers = [e.label.split()[1] for e in exhibits if e.label.startswith(kind)]
         span = f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 2 else listed(numbers)
-        names += [f"{kind}{'s' * (len(numbers) > 1)} {span}"] * bool(numbers)
+        names.append(f"{kind}{'s' * (len(numbers) > 1)} {span}")
     if names:
         texts = [*texts[:-1], f"{texts[-1]} See {listed(names)}."]
     return [*texts, *exhibits]

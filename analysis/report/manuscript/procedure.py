@@ -42,7 +42,7 @@ def procedure(record: Record, trials: pd.DataFrame, length: str) -> list[str | T
     table = pd.DataFrame(rows, columns=["Step", "Arm", "What happened"])
     shown = table if protocol.get("arms") else table.drop(columns="Arm")
     note = "One of the orders is shown." * bool(protocol.get("counterbalance_order"))
-    session = " ".join(filter(None, [*_amounts(trials), length]))
+    session = " ".join(filter(None, [*_amounts(record, trials), length]))
     paragraphs = [" ".join(_trial(record)), session or "The session had the steps listed."]
     return [*filter(None, paragraphs), Table("steps", "Steps of a session", table, shown, note)]
 
@@ -100,7 +100,7 @@ def _time(time: Any) -> str:
     return f"{', '.join(texts[:-1])} or {texts[-1]} ms (equally often)"
 
 
-def _amounts(trials: pd.DataFrame) -> Iterator[str]:
+def _amounts(record: Record, trials: pd.DataFrame) -> Iterator[str]:
     """From the trials that were run, which a timed block or an early end may cut short."""
     test = trials[analysed(trials)]
     if test.empty:
@@ -118,11 +118,18 @@ def _amounts(trials: pd.DataFrame) -> Iterator[str]:
         if len(names := occurring(own, "congruency")) > 1:
             shares = (f"{number(100 * holds(own, 'congruency', n).mean(), 0)}% {n}" for n in names)
             yield (
-                f"{f'In the {task} task, they' if len(tasks) > 1 else 'They'} were "
+                f"{f'In the {_task(task, record)}, they' if len(tasks) > 1 else 'They'} were "
                 f"{listed(shares)}."
             )
     if holds(trials, "phase", "warmup").any():
         yield "Warm-up trials at the start of a block or after a pause were not analysed."
+
+
+def _task(name: str, record: Record) -> str:
+    """A task's name keeps the capital that its own description gives it, as in "Simon task"."""
+    task = (record.get("tasks") or {}).get(name) or {}
+    title = task.get("title", name).removesuffix(" task")
+    return f"{title if f' {title}' in task.get('method', '') else title.lower()} task"
 
 
 def _describe(step: Record, record: Record) -> str:
@@ -134,11 +141,10 @@ def _describe(step: Record, record: Record) -> str:
 
 def _trial_step(step: Record, record: Record) -> str:
     name, kind = step.get("task", "ink"), step["kind"]
-    title = ((record.get("tasks") or {}).get(name) or {}).get("title", name)
     amount = (
         f"{step['duration_s']:g} s" if step.get("duration_s") else counted(step["trials"], "trial")
     )
-    task = _TASKS.get(name) or f"{title.removesuffix(' task')} task"
+    task = _TASKS.get(name) or _task(name, record)
     details = [
         f"{key} = {value}"
         for key, value in ((step.get("labels") or {}) | (step.get("where") or {})).items()

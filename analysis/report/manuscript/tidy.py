@@ -56,8 +56,10 @@ class Tidy:
         return pd.DataFrame(self.columns, copy=False)
 
     def csv(self) -> bytes:
-        whole = {k: column.convert_dtypes(False, False) for k, column in self.columns.items()}
-        return csv_bytes(pd.DataFrame(whole), self.simulated)
+        table = self.data
+        for name in table.select_dtypes(float):
+            table[name] = table[name].convert_dtypes()  # Whole numbers lose their ".0".
+        return csv_bytes(table, self.simulated)
 
     def sav(self) -> bytes:
         """Factors are numbers with value labels, which is how SPSS's procedures want them."""

@@ -144,6 +144,8 @@ def _table(document: Document, table: Table) -> int:
                 _add(cell._tc.tcPr, "vAlign", val="bottom")
             layout = cell.paragraphs[0].paragraph_format
             layout.alignment = WD_ALIGN_PARAGRAPH.RIGHT if numeric else WD_ALIGN_PARAGRAPH.LEFT
+            if not numeric and cell._tc is not row._tr.tc_lst[0]:
+                layout.left_indent = Pt(6)  # clear of the numbers to its left
             layout.space_before = layout.space_after = Pt(2)
             # A short table stays on one page, and any keeps its first rows and its note.
             layout.keep_with_next = len(cells.rows) <= 16 or number < 3 or last
@@ -155,6 +157,7 @@ def _fit(least: list[int], rows: list[list[str]], numeric: list[bool]) -> tuple[
     """Column widths in inches, and the largest type in which no number or word must be broken."""
     for size in (10, 9, 8, 7):
         widths = [(0.5 * n + 0.3) * size / 72 + 0.07 for n in least]
+        widths[1:] = [w + 0.08 * (not n) for w, n in zip(widths[1:], numeric[1:], strict=True)]
         # Smaller type, down to 9 points, is better than a first column that is squeezed.
         if (spare := _TEXT_WIDTH - sum(widths)) >= (size > 9):
             break

@@ -89,9 +89,8 @@ def test_no_exported_cell_is_a_formula(three, tmp_path, format):
 @pytest.mark.parametrize("format", ["bids", "psychds", "xlsx"])
 def test_text_comes_back_from_an_export_as_it_was(tmp_path, format):
     texts = ["=1+1", "'=1+1", "@home", "-ing", "'tis", "-2"]
-    rows = "".join(f"W{number},red,2,{text}\n" for number, text in enumerate(texts))
-    (tmp_path / "items.csv").write_text("word,ink,count,kind\n" + rows.replace("red", "", 3))
-    (tmp_path / "p.toml").write_text('[[step]]\nkind = "block"\nitems = "items.csv"')
+    steps = (f'[[step]]\nkind = "block"\ntrials = 36\nlabels.kind = "{text}"\n' for text in texts)
+    (tmp_path / "p.toml").write_text("".join(steps))
     simulate(load_protocol(tmp_path / "p.toml"), 1, tmp_path / "logs", seed=1)
     export_logs([tmp_path / "logs"], format, tmp_path / "out")
     for folder in ("logs", "out"):
