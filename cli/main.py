@@ -22,6 +22,7 @@ from .terminal import (
     puzzles,
     run,
     simulate,
+    stations,
     status,
 )
 
@@ -64,6 +65,7 @@ def _group(name: str, text: str, *commands: Callable[..., None]) -> None:
 for _command in (
     *(demo.demo, classroom.classroom, cards.cards, play.play),
     *(check.check, run.run, status.status, status.note, status.withdraw),
+    *(stations.rename, stations.merge),
     *(analyze.analyze, export.export, power.power, analyze.plan, simulate.simulate),
 ):
     app.command()(_command)

@@ -10,8 +10,10 @@ from ...experiment.design.protocol import Protocol, load_protocol
 from ...experiment.design.timing import values
 from ...experiment.logformat.codebook import write_codebook
 from ...experiment.procedure import run_protocol
+from ...experiment.records.disk import is_running
 from ...experiment.records.enrolment import changes, enrol, peers, resume, source_of
 from ...experiment.records.log import SessionLog
+from ...experiment.records.stations import return_warnings
 from ...experiment.records.study import Study, checked_id
 from ...experiment.running.frontend import Stopped
 from ...experiment.running.question_screens import GO_ON_HINT
@@ -72,6 +74,7 @@ def open_session(
         log = enrol(
             loaded, study, participant, visit.session or 1, seed=seed, pilot=pilot, arm=visit.arm
         )
+        warnings += return_warnings(study, log.record)
     return loaded, log, warnings
 
 
@@ -110,10 +113,15 @@ def run_session(
 
 
 def unfinished(study: Study, protocol: Protocol, participant: str | None) -> dict[str, Any] | None:
-    """The latest session of this protocol that could be resumed."""
+    """The latest session of this protocol that could be resumed.
+
+    With no `participant`, that is never one that another station is running now.
+    """
     for record in reversed(study.records):
         same = record["protocol"].get("name") == protocol.name
-        if same and not record.get("completed") and participant in (None, record["participant"]):
+        who = record["participant"]
+        is_open = same and not record.get("completed") and participant in (None, who)
+        if is_open and (participant or not is_running(study.folder, who, record["session"])):
             return dict(record)
     return None
 
@@ -127,6 +135,12 @@ def id_warnings(study: Study, participant: str) -> list[str]:
         warnings.append(f"The id {participant} has a letter that looks like a digit.")
     if study.withdrew(participant):
         warnings.append(f"The id {participant} belonged to someone who withdrew.")
+    share = study.share()
+    if share and not participant.startswith(share.id_prefix) and not study.files_of(participant):
+        warnings.append(
+            f"The id {participant} does not begin with {share.id_prefix}, so another station may "
+            "give it to someone else."
+        )
     return warnings
 
 

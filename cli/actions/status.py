@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ...experiment.records import housekeeping
 from ...experiment.records.checking import check_session
+from ...experiment.records.duplicates import find_duplicates
 from ...experiment.records.study import SESSION_SUFFIX, Study, checked_id
 from ...experiment.records.summary import summarise
 from ...stimuli.errors import StrooplabError
@@ -27,7 +28,7 @@ def study_status(folder: Path, arms: bool = False) -> Status:
     records = sorted(study.records, key=lambda r: (r["participant"], r["session"]))
     sessions = [_session(folder, r) | ({"arm": r.get("arm")} if arms else {}) for r in records]
     inner = [] if sessions else {path.parent for path in folder.glob(f"*/*{SESSION_SUFFIX}")}
-    return Status(sessions, study.problems, study.next_id(), sorted(inner))
+    return Status(sessions, study.problems + find_duplicates(study), study.next_id(), sorted(inner))
 
 
 def _session(folder: Path, record: dict[str, Any]) -> dict[str, Any]:
@@ -50,8 +51,11 @@ def withdraw_participant(
     Return the files, and the inner folders that have the same id and were left alone.
     """
     study, participant = Study(folder), checked_id(participant)
-    housekeeping.require_participant(study, participant)
-    confirm(participant, files := study.files_of(participant))
-    housekeeping.withdraw(study, participant)
+    files = study.files_of(participant)
+    # A withdrawal that was cut short after its last file has nothing left to do.
+    if files or not study.withdrawals.covers(participant):
+        housekeeping.require_participant(study, participant)
+        confirm(participant, files)
+        housekeeping.withdraw(study, participant)
     inner = sorted({path.parent for path in folder.rglob("sub-*")})
     return files, [other for other in inner if Study(other).files_of(participant)]

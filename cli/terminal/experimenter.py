@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import typer
 
 from ...experiment.design.protocol import Protocol
+from ...experiment.records.stations import offer_id
 from ...experiment.records.study import Study, checked_id
 from ...experiment.records.summary import summarise
 from ...stimuli.errors import StrooplabError
@@ -29,21 +31,33 @@ def drop_typed_keys() -> None:
 
 
 def ask_who(
-    study: Study, protocol: Protocol, session: int | None, resume: bool, pilot: bool
+    study: Study,
+    protocol: Protocol,
+    session: int | None,
+    resume: bool,
+    pilot: bool,
+    offers: ExitStack,
 ) -> Visit:
+    """`offers` keeps the suggested id from other stations. Close it after enrolling."""
     latest = unfinished(study, protocol, None) if resume else None
     if resume and latest is None:
         raise StrooplabError(
             f"{study.folder}: no session of {protocol.name} is unfinished. Leave out --resume."
         )
-    suggestion = latest["participant"] if latest else study.next_id(pilot)
     if not at_terminal():
-        raise StrooplabError(f"No participant was named. Add, say, --participant {suggestion}.")
+        example = latest["participant"] if latest else study.next_id(pilot)
+        raise StrooplabError(f"No participant was named. Add, say, --participant {example}.")
     while True:
+        offers.close()
+        offer = latest["participant"] if latest else offers.enter_context(offer_id(study, pilot))
         try:
-            participant = checked_id(typer.prompt("Participant id", default=suggestion))
+            participant = checked_id(typer.prompt("Participant id", default=offer))
         except StrooplabError as error:
             print(error)
+            continue
+        study.reread()
+        if participant == offer and not resume and study.files_of(participant):
+            print(f"Someone at another station has just been given {participant}.")
             continue
         if resume or study.files_of(participant, session):
             if visit := _returning(study, protocol, Visit(participant, session, resume)):

@@ -1,6 +1,7 @@
 """`strooplab run`."""
 
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,10 @@ def run(
     arm: Annotated[
         str | None, typer.Option(metavar="NAME", help="Put them in this arm. Default: by chance.")
     ] = None,
+    station: Annotated[
+        str | None,
+        typer.Option(metavar="K/N", help="Station K of N that share no folder. Remembered."),
+    ] = None,
     language: options.LanguageName = None,
     windowed: options.Windowed = False,
     screen: options.Monitor = defaults.SCREEN,
@@ -42,20 +47,24 @@ def run(
 ) -> None:
     """Run a participant through a protocol in the PsychoPy window."""
     from ...experiment.design.protocol import load_protocol
+    from ...experiment.records.stations import take_share
     from ...experiment.records.study import Study
     from ..actions.check import MarkerPorts
     from ..actions.run import Equipment, Visit, open_session, run_session
     from . import experimenter
 
     asked = participant is None
-    if participant is None:
-        loaded = load_protocol(protocol, language)
-        visit = experimenter.ask_who(Study(out), loaded, session, resume, pilot)
-    else:
-        visit = Visit(participant, session, resume)
-    loaded, log, warnings = open_session(
-        protocol, out, visit._replace(arm=arm), seed, pilot, language
-    )
+    if station is not None:
+        take_share(out, station)
+    with ExitStack() as offers:
+        if participant is None:
+            loaded = load_protocol(protocol, language)
+            visit = experimenter.ask_who(Study(out), loaded, session, resume, pilot, offers)
+        else:
+            visit = Visit(participant, session, resume)
+        loaded, log, warnings = open_session(
+            protocol, out, visit._replace(arm=arm), seed, pilot, language
+        )
     with log:
         for warning in warnings:
             warn(warning)

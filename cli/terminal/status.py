@@ -130,8 +130,9 @@ def withdraw(
             raise StrooplabError(f"That is not {checked}. Nothing was deleted.")
 
     files, left = withdraw_participant(folder, participant, confirm)
+    done = f"Deleted {len(files)} files." if files else f"{participant} has already withdrawn."
     print(
-        f"Deleted {len(files)} files. Reports, exports and backups made earlier still hold "
+        f"{done} Reports, exports and backups made earlier still hold "
         f"{participant}: make them again, and delete the old ones."
     )
     for inner in left:

@@ -9,6 +9,7 @@ from ..logformat.table import Row
 from ..procedure import run_protocol
 from ..records.disk import read_trials
 from ..records.enrolment import enrol, peers
+from ..records.stations import offer_id
 from ..records.study import Study
 from ..running.frontend import FrontEnd, Paused, Stopped
 from ..running.screens import Page
@@ -40,9 +41,9 @@ class Demo:
         with suppress(Paused, Stopped):
             _ask(frontend, welcome(self._language, coarse))
             while True:
-                volunteer = self._study.next_id()
-                if self._play(frontend, volunteer, INK) == "space":
-                    self._play(frontend, volunteer, MIXED)
+                with offer_id(self._study) as volunteer:
+                    if self._play(frontend, volunteer, INK) == "space":
+                        self._play(frontend, volunteer, MIXED)
 
     def _play(self, frontend: FrontEnd, volunteer: str, played: Round) -> str | None:
         """Play a round and show its result. Return the key that left the result."""

@@ -5,8 +5,8 @@ import io
 import json
 import os
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,10 @@ from ...stimuli.errors import StrooplabError
 from ..logformat.table import Row, Table, file_stem
 from ..logformat.trials import trials_table
 
+UNFINISHED_SUFFIX = ".new"  # of a file that was to replace another
+_FOLDER_WAIT_S = 60
+_SESSION_WAIT_S = 0.1  # `is_running` holds a session's lock for a moment.
+
 
 def lock_session(folder: Path, participant: str, session: int) -> FileLock:
     return claim(
@@ -23,17 +27,56 @@ def lock_session(folder: Path, participant: str, session: int) -> FileLock:
         file_stem(participant, session).casefold(),
         f"session {session} of participant {participant} is open in another strooplab. Finish or "
         "stop that one first.",
+        _SESSION_WAIT_S,
     )
 
 
-def claim(folder: Path, name: str, if_taken: str) -> FileLock:
+@contextmanager
+def lock_sessions(folder: Path, sessions: Iterable[tuple[str, int]]) -> Iterator[None]:
+    """Hold sessions whose files are to go. A lock's name has the id in it, so it goes too."""
+    paths = []
+    with ExitStack() as held:
+        for participant, session in sorted({(who.casefold(), n) for who, n in sessions}):
+            lock = lock_session(folder, participant, session)
+            held.callback(lock.release)
+            paths.append(Path(lock.lock_file))
+        yield
+    for path in paths:
+        with suppress(OSError):
+            path.unlink()
+
+
+def is_running(folder: Path, participant: str, session: int) -> bool:
+    try:
+        lock_session(folder, participant, session).release()
+    except Taken:
+        return True
+    return False
+
+
+@contextmanager
+def lock_folder(folder: Path) -> Iterator[None]:
+    """Wait for the folder, and be the only one who enrols, merges, renames or withdraws in it."""
+    busy = "another strooplab is changing this folder. Try again when it has finished."
+    lock = claim(folder, "folder", busy, _FOLDER_WAIT_S)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class Taken(StrooplabError):
+    """Another process holds the lock."""
+
+
+def claim(folder: Path, name: str, if_taken: str, wait_s: float = 0) -> FileLock:
     """Take a lock in `folder`. The system frees it when the process ends, however it ends."""
     lock = FileLock(folder / ".locks" / f"{name}.lock", thread_local=False)
     try:
         (folder / ".locks").mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
+        lock.acquire(timeout=wait_s, poll_interval=0.02)
     except Timeout:
-        raise StrooplabError(f"{folder}: {if_taken}") from None
+        raise Taken(f"{folder}: {if_taken}") from None
     except OSError as error:
         raise StrooplabError(
             f"{folder}: cannot be written to ({error.strerror}). Choose another folder with --out."
@@ -41,16 +84,24 @@ def claim(folder: Path, name: str, if_taken: str) -> FileLock:
     return lock
 
 
+def record_bytes(record: Mapping[str, Any]) -> bytes:
+    return (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()
+
+
 def write_record(path: Path, record: Mapping[str, Any], durable: bool = True) -> None:
-    """Replace a JSON file in one step, so that a crash leaves the old one or the new."""
-    fresh = path.with_name(path.name + ".new")
+    write_file(path, record_bytes(record), durable)
+
+
+def write_file(path: Path, content: bytes, durable: bool = True) -> None:
+    """Replace a file in one step, so that a crash leaves the old one or the new."""
+    fresh = path.with_name(path.name + UNFINISHED_SUFFIX)
     try:
-        with fresh.open("w", encoding="utf-8", newline="\n") as file:
-            file.write(json.dumps(record, indent=2, ensure_ascii=False) + "\n")
+        with fresh.open("wb") as file:
+            file.write(content)
             file.flush()
             if durable:
                 os.fsync(file.fileno())
-        _replace(fresh, path)
+        replace_file(fresh, path)
     except OSError:
         with suppress(OSError):
             fresh.unlink()
@@ -59,7 +110,7 @@ def write_record(path: Path, record: Mapping[str, Any], durable: bool = True) ->
         sync_folder(path.parent)
 
 
-def _replace(fresh: Path, path: Path) -> None:
+def replace_file(fresh: Path, path: Path) -> None:
     # On Windows a virus scanner or a sync client can hold the file for a moment.
     for _ in range(20):
         with suppress(PermissionError):

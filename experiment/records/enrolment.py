@@ -18,9 +18,11 @@ from ..design.counterbalance import (
 )
 from ..design.dealing import rehearse
 from ..design.protocol import Protocol
+from ..design.shares import Share, next_place
 from ..logformat.stopping import DECLINED
 from ..logformat.trials import columns_for
 from .checking import check_session
+from .disk import lock_folder
 from .log import SessionLog
 from .study import Study, checked_id
 
@@ -99,28 +101,38 @@ def enrol(
     """Claim a new session, in the emptiest group. Someone who returns keeps their keys and arm."""
     participant, source = checked_id(participant), source or source_of(protocol)
     seed = secrets.randbelow(2**31) if seed is None else seed
-    own = [record for record in study.records if record["participant"] == participant]
-    group = _group_for(protocol, own, peers(study, protocol, source, pilot), seed, arm)
-    steps = steps_for(protocol, group, seed)
-    rehearse(protocol, group, seed)
-    return SessionLog.create(
-        study,
-        participant,
-        session,
-        source=source,
-        pilot=pilot,
-        durable=durable,
-        **design_details(protocol, group, seed),
-        steps=len(steps),
-        section_order=[name for name, _ in groupby(step.section for step in steps) if name],
-        arm_given=arm is not None,
-        steps_done=0,
-        **details,
-    )
+    with lock_folder(study.folder):
+        if source != "simulated":  # A simulation enrols thousands, and has its folder to itself.
+            study.reread()
+        study.refuse_misnamed(participant)
+        own = [record for record in study.records if record["participant"] == participant]
+        others, share = peers(study, protocol, source, pilot), study.share()
+        group = _group_for(protocol, own, others, seed, arm, share)
+        steps = steps_for(protocol, group, seed)
+        rehearse(protocol, group, seed)
+        return SessionLog.create(
+            study,
+            participant,
+            session,
+            source=source,
+            pilot=pilot,
+            durable=durable,
+            **design_details(protocol, group, seed),
+            steps=len(steps),
+            section_order=[name for name, _ in groupby(step.section for step in steps) if name],
+            arm_given=arm is not None,
+            steps_done=0,
+            **({"station_share": str(share)} if share else {}) | details,
+        )
 
 
 def _group_for(
-    protocol: Protocol, own: list[Record], others: list[Record], seed: int, arm: str | None
+    protocol: Protocol,
+    own: list[Record],
+    others: list[Record],
+    seed: int,
+    arm: str | None,
+    share: Share | None,
 ) -> Group:
     """`own` are the person's earlier sessions, and `others` everyone's in this protocol."""
     groups, maps = groups_of(protocol), key_maps(protocol)
@@ -140,9 +152,14 @@ def _group_for(
     kept = [
         (r["group"] - 1) % maps for r in own if r.get("group") and r.get("key_maps", 4) % maps == 0
     ]
-    groups = [g for g in groups if g.key_map in (kept[:1] or range(maps))]
-    groups = [g for g in groups if (arm or earlier_arm) in (None, g.arm)]
-    return next_group(groups, list(taken.values()), seeded(seed, "group"))
+    open_to = [g for g in groups if g.key_map in (kept[:1] or range(maps))]
+    open_to = [g for g in open_to if (arm or earlier_arm) in (None, g.arm)]
+    if not share:
+        return next_group(open_to, list(taken.values()), seeded(seed, "group"))
+    # Those who were merged in from another station, or began there, hold a place of that one.
+    began_at = {r["participant"]: Share.parse(r.get("station_share")) for r in reversed(others)}
+    here = [group for who, group in taken.items() if (began_at[who] or share)[0] == share.number]
+    return next_place(share, unicodedata.normalize("NFC", protocol.name), groups, here, open_to)
 
 
 def resume(

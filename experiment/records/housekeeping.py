@@ -1,10 +1,11 @@
 """Changes to a study between sessions: notes, and the removal of someone who withdraws."""
 
-from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ...stimuli.errors import StrooplabError
-from .disk import lock_session
+from ..logformat.names import session_mark
+from ..logformat.withdrawals import WITHDRAWN, Withdrawal
+from .disk import lock_folder, lock_sessions, sync_folder, write_file
 from .log import SessionLog, timestamp
 from .study import Study
 
@@ -33,16 +34,20 @@ def add_note(folder: Path, participant: str, session: int | None, text: str) -> 
 
 
 def withdraw(study: Study, participant: str) -> None:
-    """Delete every file of this participant, unless one of their sessions is running."""
-    sessions = {file.session for file in study.files if file.participant == participant}
-    with ExitStack() as held:
-        locks = []
-        for session in sessions:
-            locks.append(lock := lock_session(study.folder, participant, session))
-            held.callback(lock.release)
-        study.note_withdrawal(participant)
-        for path in study.files_of(participant):
-            path.unlink()
-    for lock in locks:
-        with suppress(OSError):
-            Path(lock.lock_file).unlink()
+    """Delete every file of this participant, unless one of their sessions is running.
+
+    The withdrawal is noted first, so that whatever a crash leaves is already out of the results.
+    """
+    with lock_folder(study.folder):
+        study.reread()
+        sessions = [(participant, f.session) for f in study.files if f.participant == participant]
+        records = [*study.records, *study.withdrawn]
+        marks = {session_mark(r) for r in records if r["participant"] == participant}
+        # A session that is also here under another id is to stay under that one.
+        marks -= {session_mark(r) for r in study.records if r["participant"] != participant}
+        with lock_sessions(study.folder, sessions):
+            study.withdrawals.add(Withdrawal.now(participant, sorted(marks)))
+            write_file(study.folder / WITHDRAWN, study.withdrawals.to_bytes())
+            for path in study.files_of(participant):
+                path.unlink()
+            sync_folder(study.folder)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -9,14 +10,17 @@ from typing import Any
 
 from ...stimuli.errors import StrooplabError
 from ...stimuli.textfile import read_json
+from ..design.shares import Share
 from ..logformat.checker import check_name, no_session_file
 from ..logformat.names import loosely, parse_name
 from ..logformat.table import file_stem
 from ..logformat.trials import trials_table
-from ..logformat.withdrawals import WITHDRAWN, Withdrawals, turned_up, withdrawal_line
+from ..logformat.withdrawals import Withdrawals, turned_up
 
 MAX_ID_LENGTH = 64
 SESSION_SUFFIX = "_session.json"
+STATION = ".station"  # the folder's share of the places, such as 2/3
+RENAMING = ".renaming"  # the old and the new id, while files are being renamed
 
 # What the keys of a session file must be. The first four must also be there.
 _NEEDED = {"participant": str, "session": int, "source": str, "protocol": dict}
@@ -58,11 +62,24 @@ class Study:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.reread()
+
+    def reread(self) -> None:
+        """Catch up with what other stations have done in the folder."""
+        folder = self.folder
         self.files: list[SessionFile] = []
         self.records: list[dict[str, Any]] = []  # the session files' contents, oldest first
         self.problems: list[str] = []  # a sentence for each file that is damaged or out of place
-        self._misnamed: dict[str, str] = {}  # such a sentence, under both of the file's ids
-        self._withdrawals = Withdrawals.of(folder)
+        self.misnamed: dict[tuple[str, str], str] = {}  # such a sentence, by the two ids at odds
+        self.withdrawn: list[dict[str, Any]] = []  # the records that are left out for that reason
+        self.withdrawals = Withdrawals.of(folder)
+        self.renaming = tuple(_text(folder / RENAMING).split())
+        if len(self.renaming) == 2:
+            old, new = self.renaming
+            self.misnamed[old, new] = (
+                f"{folder}: a rename was cut short. Finish it with `strooplab rename {old} {new}`."
+            )
+            self.problems += self.misnamed.values()
         copies = []
         for path in sorted(folder.iterdir()) if folder.is_dir() else ():
             if (name := parse_name(path.name)) and not path.name.startswith((".", "~$")):
@@ -78,12 +95,15 @@ class Study:
         try:
             record = read_record(file.path)
         except StrooplabError as error:
-            self.problems.append(str(error))
+            # Another station takes its file away again if its session never begins.
+            self.problems += [str(error)] * file.path.exists()
             return
         if problem := check_name(file.path, record["participant"], record["session"]):
-            self._misnamed |= dict.fromkeys((file.participant, record["participant"]), problem)
+            self.misnamed.setdefault((record["participant"], file.participant), problem)
             self.problems.append(problem)
-        elif not self.is_withdrawn(record):
+        elif self.is_withdrawn(record):
+            self.withdrawn.append(record)
+        else:
             self.records.append(record)
             if any("time" not in note for note in record.get("notes", ())):
                 self.problems.append(
@@ -94,22 +114,31 @@ class Study:
         described = {file_stem(r["participant"], r["session"]).casefold() for r in self.records}
         for file in self.files:
             has_record = file_stem(file.participant, file.session).casefold() in described
-            if (file in copies or not has_record) and self._withdrawals.covers(file.participant):
+            if (file in copies or not has_record) and self.withdrawals.covers(file.participant):
                 self.problems.append(turned_up(file.path, file.participant))
             elif file in copies:
                 self.problems.append(
                     f"{file.path} is not listed. If it is a copy, delete it. If it is from another "
-                    "station, move it to a folder of its own and give it its old name."
+                    "station, move it to a folder of its own, give it its old name, and use "
+                    "`strooplab merge`."
                 )
             elif file.path.suffix == ".csv" and not (
-                has_record or file.participant in self._misnamed
+                has_record or any(file.participant in ids for ids in self.misnamed)
             ):
                 self.problems.append(no_session_file(file.path))
 
     def refuse_misnamed(self, participant: str) -> None:
         """Nothing is done to files whose names and contents disagree on whose they are."""
-        if participant in self._misnamed:
-            raise StrooplabError(self._misnamed[participant])
+        for ids, problem in self.misnamed.items():
+            if participant in ids:
+                raise StrooplabError(problem)
+
+    def share(self) -> Share | None:
+        """This folder's share of the places, if the study has stations that it cannot see."""
+        text = _text(path := self.folder / STATION)
+        if text and not Share.parse(text):
+            raise StrooplabError(f"{path}: is damaged. Delete it, and give --station again.")
+        return Share.parse(text)
 
     def participants(self) -> list[str]:
         return list(dict.fromkeys(file.participant for file in self.files))
@@ -130,31 +159,35 @@ class Study:
         return [p for p in self.participants() if p != participant and loosely(p) == loose]
 
     def next_id(self, pilot: bool = False) -> str:
-        """The next free id in the style of the latest one."""
+        return next(self.free_ids(pilot))
+
+    def free_ids(self, pilot: bool = False) -> Iterator[str]:
+        """The next free ids in the style of the latest one. A station's have its prefix."""
+        own = share.id_prefix if (share := self.share()) else ""
         ids = [
             record["participant"]
             for record in self.records
-            if bool(record.get("pilot")) == pilot and record["source"] != "simulated"
+            if bool(record.get("pilot")) == pilot
+            and record["source"] != "simulated"
+            and record["participant"].startswith(own)
         ]
         matches = (re.fullmatch(r"(.*?)([0-9]+)", participant) for participant in reversed(ids))
-        first = ("pilot", "00") if pilot else ("", "000")
+        first = (f"{own}pilot", "00") if pilot else (own, "000")
         prefix, digits = next((match.groups() for match in matches if match), first)
         taken = set(map(loosely, self.participants()))
         candidates = (f"{prefix}{number:0{len(digits)}}" for number in count(int(digits) + 1))
-        return next(c for c in candidates if loosely(c) not in taken and not self.withdrew(c))
+        return (c for c in candidates if loosely(c) not in taken and not self.withdrew(c))
 
     def withdrew(self, participant: str) -> bool:
         """Whether this id, or one like it, was that of someone who withdrew."""
-        return self._withdrawals.has_lookalike(participant)
+        return self.withdrawals.has_lookalike(participant)
 
     def is_withdrawn(self, record: dict[str, Any]) -> bool:
-        return self._withdrawals.covers(record["participant"], record.get("started"))
+        return bool(self.withdrawals.covers(record["participant"], record.get("started")))
 
-    def note_withdrawal(self, participant: str) -> None:
-        """Remember the id, so that it is not handed out again and stray copies are left out."""
-        with (self.folder / WITHDRAWN).open("a", encoding="utf-8") as file:
-            file.write(withdrawal_line(participant))
-        self._withdrawals = Withdrawals.of(self.folder)
+
+def _text(path: Path) -> str:
+    return path.read_bytes().decode("utf-8-sig", "replace").strip() if path.is_file() else ""
 
 
 def read_record(path: Path) -> dict[str, Any]:
