@@ -73,6 +73,7 @@ class _Merge:
         self.wrong_ids = {mark for study in self.studies for mark in wrong_ids(study.folder)}
         self.copies = [Copy(s.folder, r) for s in self.studies for r in (*s.records, *s.withdrawn)]
         self.to_delete: list[Copy] = []
+        self.left_in_out: list[Copy] = []
         # Each session's copies, those with its right id first.
         self.sessions = [self._by_id(copies) for copies in self._without_withdrawn()]
         self._check_ids()
@@ -106,6 +107,7 @@ class _Merge:
                 if self._is_out(copy) and (is_known or len(copies) > 1):
                     self.to_delete.append(copy)
                 else:
+                    self.left_in_out += [copy] * self._is_out(copy)
                     self.done.notes.append(
                         f"{copy.folder} still has session {copy.session} of {copy.participant}, "
                         f"who withdrew. It is left out. To delete it, use `strooplab withdraw "
@@ -156,7 +158,13 @@ class _Merge:
                     f"{one.path()} and {other.path()} are different sessions under one id. If they "
                     f"are of two people, give one another id: {_rename(other)}."
                 )
-        # On Windows and macOS, names that differ only in case are one file.
+        self.refusals += [
+            f"{copy.path()} is of someone who withdrew, and {first.path()} of a new person with "
+            "that id. Delete the files of the first."
+            for copy in self.left_in_out
+            for first in firsts
+            if _slot(first) == _slot(copy)
+        ]
         stale = {_slot(c): c for cs in self.sessions for c in cs if self._is_stale(c, cs)}
         for first in (copies[0] for copies in self.sessions if self._moves(copies)):
             if blocker := stale.get(_slot(first)):
@@ -237,6 +245,7 @@ class _Merge:
 
 
 def _slot(copy: Copy) -> tuple[str, int]:
+    """On Windows and macOS, names that differ only in case are one file."""
     return copy.participant.casefold(), copy.session
 
 

@@ -127,7 +127,7 @@ def test_an_edited_log_does_not_replace_the_merged_one(folders):
     assert str(path) in refusal(a, b, out)
 
 
-def test_a_log_with_no_session_file_does_not_pass_for_another(folders, protocol, monkeypatch):
+def test_a_log_with_no_session_file_does_not_pass_for_another(folders, protocol):
     a, b, out = folders
     sit(protocol, b, "001", person(3))
     (b / "sub-001_ses-1_session.json").unlink()
@@ -165,6 +165,16 @@ def test_a_withdrawal_of_version_1_keeps_its_time(folders):
     assert people(out) == ["001"]
     assert Study(out).withdrawals.covers("002", "2038-01-01T00:00:00+00:00")
     assert not Study(out).withdrawals.covers("002", "2038-02-01T00:00:00+00:00")
+
+
+def test_an_id_alone_neither_deletes_nor_overwrites_an_only_copy(folders, protocol):
+    a, b, out = folders
+    sit(protocol, out, "007")
+    (a / ".withdrawn").write_text(hashlib.sha256(b"7").hexdigest() + "\n")
+    assert f"{out} still has session 1 of 007" in merge_folders([a, b], out).notes[0]
+    assert (people(out), TRIALS in logs(out)) == (["001", "002"], True)
+    sit(protocol, a, "007", started="2999-01-01T00:00:00+00:00")
+    assert "a new person with that id" in refusal(a, b, out)
 
 
 @pytest.mark.parametrize("where", [0, 2])
@@ -206,7 +216,7 @@ def test_status_reports_duplicates(folders, protocol):
 
 @needs_fork
 @pytest.mark.slow
-def test_a_killed_merge_loses_nothing_and_is_finished_by_another(folders, protocol):
+def test_a_killed_merge_loses_nothing_and_is_finished_by_another(folders, protocol, monkeypatch):
     a, b, out = folders
     sit_halfway(protocol, a)
     sit(protocol, b, "030", seed=3)
