@@ -15,6 +15,7 @@ from .running.blocks import run_block, run_instructions, run_practice
 from .running.colourcheck import run_colour_check
 from .running.frontend import FrontEnd, Paused, Stopped
 from .running.markers import Markers
+from .running.pacing import run_rest
 from .running.questionnaire import run_question, run_questionnaire
 from .running.questions import run_consent, run_text
 from .running.screens import Page
@@ -33,7 +34,8 @@ RUNNERS: dict[str, Callable[[Session, Any], None]] = {
     "puzzles": run_puzzles,
     "question": run_question,
     "questionnaire": run_questionnaire,
-    "scanner": lambda session, step: None,  # The block after it does the waiting.
+    "rest": run_rest,
+    "scanner": lambda session, step: None,  # The block or the rest after it does the waiting.
     "text": run_text,
     "tutorial": run_tutorial,
 }
@@ -56,7 +58,7 @@ def run_protocol(
     else:
         log.begin(**station)
     session.mark(Marker.START)
-    steps = steps_for(protocol, session.group, log.record["seed"])
+    session.steps = steps = steps_for(protocol, session.group, log.record["seed"])
     session.parts = sum(step.is_part for step in steps)
     for number, step in enumerate(steps, 1):
         session.enter(number, step)

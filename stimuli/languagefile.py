@@ -32,6 +32,7 @@ LATER_TEXTS = (
     "play.leave",
     "play_skipbo.key_pass",
     "plain.*",
+    "instructions.next_title",
     "score.*",
     "scanner.*",
     "questionnaire.*",

@@ -39,5 +39,5 @@ def judge(
         return Score(correct, Outcome.ANTICIPATION)
     if correct:
         return Score(True, Outcome.CORRECT)
-    otherwise = Outcome.PERSEVERATION if response == previous else Outcome.OTHER
+    otherwise = Outcome.PERSEVERATION if response == previous and answer else Outcome.OTHER
     return Score(False, Outcome(lures.get(response, otherwise)))

@@ -164,9 +164,18 @@ def _screen(
     status = np.full(len(table), STATUSES.index("valid"), dtype=np.int8)
     for index in reversed(range(len(reasons))):
         status[reasons[index]] = index
+    counted = ~(practice | warmup | excluded | upset | post_error | np.isnan(correct))
     if trimming.errors_from == "all":
-        return status, ~(practice | warmup | excluded | upset | post_error | np.isnan(correct))
-    return status, status >= STATUSES.index("error")
+        return status, counted
+    return status, (status >= STATUSES.index("error")) | (counted & go_no_go(table))
+
+
+def go_no_go(trials: pd.DataFrame) -> Mask:
+    """The trials of tasks in which giving no response can be right, and so also be an error."""
+    if not {"format_version", "target"} <= set(trials) or not trials["target"].hasnans:
+        return np.zeros(len(trials), dtype=bool)
+    task = codes(trials, "task")
+    return np.isin(task, np.unique(task[trials["target"].isna().to_numpy()]))
 
 
 def trimmed(trials: pd.DataFrame) -> pd.DataFrame:

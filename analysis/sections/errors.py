@@ -7,7 +7,7 @@ import pandas as pd
 from ...stimuli.scoring import Outcome
 from ..figures import plots
 from ..prepare.trials import holds, occurring
-from ..prepare.trimming import analysed
+from ..prepare.trimming import analysed, go_no_go
 from ..statistics.distributions import conditional_accuracy
 from ..statistics.effects import describe, estimate, records
 from ..statistics.study import NO_TRIALS, Study
@@ -49,6 +49,8 @@ def _rates(study: Study, part: Section) -> None:
     draw = partial(plots.errors, rates=rates.rename(index=study.condition), accuracy=accuracy)
     among = {"window": "responses in the window", "all": "all test trials, timeouts included"}
     note = f"In percentage points of errors among {among[study.options.trimming.errors_from]}."
+    if go_no_go(study.trials).any():
+        note += " In a task with trials that need no response, all trials count."
     titled = by_title(study, results)
     table = tests_table("effects_on_errors", "Effects on errors", titled, POINTS, note)
     table.data["effect"] = list(results)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .. import wording
 from ..prepare.trials import numbers, occurring
-from ..prepare.trimming import Trimming, analysed
+from ..prepare.trimming import Trimming, analysed, go_no_go
 from ..statistics.measures import untimed
 from ..statistics.study import Study
 from .provenance import software
@@ -53,6 +53,12 @@ def methods(study: Study, counts: pd.DataFrame) -> str:
         sentences.append(f"Within each {cells}, {_rule(trimming)} ({share('outlier')}).")
     if trimming.errors_from == "all":
         sentences.append("Error rates include timeouts and responses outside the window.")
+    if (stopping := test & go_no_go(study.trials)).any():
+        withheld = study.trials["target"][stopping].isna().sum()
+        sentences.append(
+            f"On {withheld:,} test trials it was right to give no response, so that task's error "
+            "rates count all its trials, with misses and false alarms as errors."
+        )
     pooled = len(occurring(study.trials, "session", test)) > 1
     compared = (
         *study.by,

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # Shorter names by which a constraint may call a column.
 _ALIASES = {"ink": "ink_colour", "answer": "target"}
-_PER_TRIAL = set(Timing.model_fields) - {"feedback_ms", "break_ms"}
+_PER_TRIAL = set(Timing.model_fields) - {"feedback_ms"}
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from ..logformat.trials import RESERVED
 
 MAX_ITEMS = 2000
 # These columns say how an item is shown and scored. Every other one is a factor.
-OWN_COLUMNS = ("word", "picture", "ink", "count", "marker", "points")
+OWN_COLUMNS = ("word", "picture", "word_colour", "ink", "count", "marker", "points")
 _NUMBERS = {"count": range(MAX_ITEMS + 1), "marker": range(1, 256), "points": range(-9999, 10_000)}
 
 Item = dict[str, str]
@@ -61,6 +61,8 @@ def check_factor(name: str, place: str) -> None:
         raise ValueError(
             f'{place}: "{name}" is a column that strooplab writes itself. Rename yours, say to '
             f"item_{name.lower()}."
+            + " To say which colour a word names, use word_colour."
+            * (name.lower() == "congruency")
         )
     if name.lower() in ("colour", "color", "inks", "counts", "words", "image", "pictures"):
         meant = {"colour": "ink", "color": "ink", "image": "picture"}.get(name.lower(), name[:-1])

@@ -26,7 +26,7 @@ def checked_keys(keys: Sequence[str], count: int) -> list[str]:
     """`count` different response keys, or a ValueError."""
     keys = [key.strip().lower() for key in keys]
     for key in keys:
-        if key not in RESPONSE_KEYS:
+        if key not in (*RESPONSE_KEYS, "space"):
             raise ValueError(f'keys cannot hold "{key}". {suggest(key, RESPONSE_KEYS)}')
     if len(keys) != count or len(set(keys)) != count:
         number = dict(enumerate(("two", "three", "four", "five", "six"), 2)).get(count, count)

@@ -46,7 +46,7 @@ from .study_contrasts import check_contrasts, own_contrasts
 from .task_checks import check_task
 from .timing import ERROR_FEEDBACK
 from .timing import Timing as Timing
-from .trial_steps import Block, CardList, Practice, Scanner, TrialStep
+from .trial_steps import Block, CardList, Practice, Rest, Scanner, TrialStep
 
 FOLDER = Path(__file__).parents[1] / "protocols"
 
@@ -59,6 +59,7 @@ AnyStep = (
     | Practice
     | Question
     | Questionnaire
+    | Rest
     | Scanner
     | TextStep
     | Tutorial

@@ -7,7 +7,7 @@ from random import Random
 from PIL import Image
 
 from ...stimuli.errors import StrooplabError, suggest
-from ...stimuli.scene import Text
+from ...stimuli.scene import Art, Text
 from ...stimuli.scoring import Outcome
 from ...stimuli.tasks.contrast import label
 from ...stimuli.tasks.folders import CODE, blaming, folder_of, place_in
@@ -18,6 +18,7 @@ from ..logformat.trials import COMMON, OPTIONAL
 from .keys import checked_keys
 
 MAX_RESPONSES = 6
+_TINY = 10  # pixels to a screen height, for a first look at art of any size
 _RESERVED = {*COMMON.names, *OPTIONAL, "card", "card_kind", "count", "marker"} - {"congruency"}
 _LURES = (Outcome.DISTRACTOR, Outcome.BACKGROUND, Outcome.OTHER)
 
@@ -45,9 +46,14 @@ def check_folder(task: Task, requests: Iterable[Request]) -> None:
         seated = task.seated(task.language, key_map)
         with blaming(task):
             trials += seated.deal(Request("practice", task.rules[0], max(sizes)), Random(key_map))
-            for art, _ in seated.examples(task.rules[0]):
-                art.draw(100)
     check_trials(task, trials)
+    with blaming(task):
+        request = Request("practice", task.rules[0], 50)
+        if task.deal(request, Random(0)) != task.deal(request, Random(0)):
+            raise ValueError(
+                "the same seed gives other trials, so no session could resume. Take all chance "
+                "from rng, as in rng.choice, and make art a frozen dataclass"
+            )
     _refuse(task, "contrasts.toml", _contrasts(task, trials))
 
 
@@ -60,6 +66,10 @@ def check_trials(task: Task, trials: Sequence[Trial], extra: Collection[str] = (
         for art in arts:
             if isinstance(art, Text) and (problem := task.language.undrawable(art.text)):
                 raise ValueError(problem)
+            if max(art.draw(_TINY).size) > 4 * _TINY:
+                raise ValueError(
+                    f"{art!r:.40} is larger than the screen. Sizes are in screen heights"
+                )
             image = art.draw(100)
             if not isinstance(image, Image.Image) or image.mode != "RGBA":
                 raise TypeError(f"{type(art).__name__}.draw must return an RGBA image")
@@ -127,7 +137,16 @@ def _texts(task: Task) -> Iterator[tuple[str, str]]:
             yield key, "only advice has placeholders, and they are {response} and {key}."
 
 
+def _check_art(art: Art) -> None:
+    if isinstance(art, Text) and not isinstance(art.text, str):
+        raise TypeError(f"Text takes text. Write str({art.text!r})")
+    if any(isinstance(value, list) for value in getattr(art, "__dict__", {}).values()):
+        raise TypeError('art cannot hold a list. Write a colour as "white" or "#ff8000"')
+
+
 def _check_trial(task: Task, trial: Trial, extra: Collection[str]) -> None:
+    for sprite in (sprite for at_ms in trial.times_ms for sprite in trial.picture(at_ms)):
+        _check_art(sprite.art)
     for response in (trial.answer, *trial.lures, *trial.responses):
         if response is not None and response not in task.responses:
             raise ValueError(
@@ -152,6 +171,13 @@ def _check_trial(task: Task, trial: Trial, extra: Collection[str]) -> None:
 def _contrasts(task: Task, trials: Sequence[Trial]) -> Iterator[tuple[str, str]]:
     own = [*task.factors, *task.columns]
     for name, contrast in task.contrasts.items():
+        cells = [(contrast.cell(trial.factors), trial.answer) for trial in trials]
+        for cell in contrast.cells:
+            if {answer for own, answer in cells if own == cell} == {None}:
+                yield (
+                    f"[{name}",
+                    f'no "{cell.name}" trial has a response to time. Compare go trials.',
+                )
         for where in (contrast.where, *(cell.where for cell in contrast.cells)):
             for column, wanted in where.items():
                 found = sorted({label(trial.factors.get(column)) for trial in trials})

@@ -18,7 +18,7 @@ ERROR_FEEDBACK = 2.5
 
 _LONGEST_MS = 60_000
 _LEAST_MS = {"deadline_ms": 200, "exposure_ms": 5, "trial_ms": 200, "soa_ms": -5000}
-_FIXED = ("feedback_ms", "break_ms")
+_FIXED = ("feedback_ms",)
 
 
 class Timing(Settings):
@@ -32,7 +32,6 @@ class Timing(Settings):
     soa_ms: Time | None = None
     exposure_ms: Time | None = None
     trial_ms: Time | None = None
-    break_ms: float | None = None
 
     @field_validator("*", mode="before")
     @classmethod
@@ -47,6 +46,11 @@ class Timing(Settings):
             raise ValueError(f"{key} must be a number, without quotes{others}; not {given!s:.40}.")
         for value in values:
             _check_value(key, value)
+        if isinstance(given, list) and len(given) == 2 and key in ("cue_ms", "soa_ms"):
+            raise ValueError(
+                f"{key} = {given} would be a range, but this time is a factor with levels. For "
+                f"these two, write {key} = {{ one_of = {given} }}."
+            )
         if isinstance(given, list) and len(given) == 2 and given[0] > given[1]:
             raise ValueError(f"{key} = {given} is a range. Put the smaller number first.")
         return given

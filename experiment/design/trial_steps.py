@@ -1,6 +1,7 @@
-"""The steps that show trials, and the one that makes them wait for a scanner."""
+"""The steps that show trials, and those that pace them: a scanner's key, and a rest."""
 
 from collections.abc import Callable
+from itertools import dropwhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
@@ -177,6 +178,17 @@ class Block(TrialStep):
         return self._request(self.kind, neutral=self.neutral, **shares)
 
 
+class Rest(Step):
+    """A fixation cross, or `text`, for a fixed time. A block after it begins with no page."""
+
+    kind: Literal["rest"]
+    duration_s: float = Field(ge=0, le=3600)
+    text: str = Field(default="", max_length=300)
+
+    def own_text(self) -> str:
+        return self.text
+
+
 class Scanner(Step):
     """The blocks that follow wait for `key`, and count their onsets from it."""
 
@@ -192,6 +204,6 @@ class Scanner(Step):
             raise ValueError(f'key cannot be "{self.key}". {suggest(self.key, RESPONSE_KEYS)}')
         if any(key in task.keys for task in protocol.all_tasks() for key in self.keys()):
             raise ValueError(f'the scanner\'s key "{self.key}" is a response key too. Change keys.')
-        pairs = zip(protocol.step, [*protocol.step[1:], None], strict=True)
-        if any(step is self and not isinstance(after, Block | CardList) for step, after in pairs):
+        later = list(dropwhile(lambda step: step is not self, protocol.step))[1:]
+        if not isinstance(next((s for s in later if s.kind != "rest"), None), Block | CardList):
             raise ValueError("a scanner step starts the block after it. Put it just before one.")

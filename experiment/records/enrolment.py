@@ -55,10 +55,11 @@ def stimulus_details(protocol: Protocol) -> dict[str, Any]:
 def design_details(protocol: Protocol, group: Group, seed: int) -> dict[str, Any]:
     """What a session file says of its design: all that the analysis needs to know of its tasks."""
     tasks = protocol.all_tasks(group.key_map)
+    tested = [request for step in protocol.step if step.is_part and (request := step.request())]
     described = {
         task.name: {
             "title": task.title,
-            "method": task.description(),
+            "method": task.description(tested),
             "responses": list(task.response_keys()),
             "key_map": dict(zip(task.keys, task.order, strict=True)),
             "settings": task.model_dump(mode="json"),

@@ -4,11 +4,10 @@ from dataclasses import replace
 from statistics import fmean
 
 from ..design.steps import Instructions
-from ..design.trial_steps import Block, CardList, Practice, Scanner, TrialStep
-from ..logformat.markers import Marker
-from ..records.log import timestamp
+from ..design.trial_steps import Block, CardList, Practice, TrialStep
 from .frontend import Stopped
 from .instructions import introduction, opening, part_opening
+from .pacing import block_start
 from .question_screens import ExperimenterPage
 from .questions import await_experimenter
 from .screens import Page
@@ -27,43 +26,8 @@ def run_block(session: Session, step: Block | CardList) -> None:
     loop = TrialLoop(session, session.deal(step))
     if loop.finished:
         return
-    page, break_ms = (
-        part_opening(session, step),
-        loop.run.timing.break_ms,
-    )
-    start_ms: float | None = None
-    if session.scanner and session.scan_zero_ms is None:
-        start_ms = _await_scanner(session, session.scanner, page, loop)
-    elif break_ms is not None and session.due_ms is not None:
-        start_ms = _rest(session, page, loop, session.due_ms + break_ms)
-    else:
-        session.page(page, meanwhile=loop.screens())
-    loop.play(start_ms)
+    loop.play(block_start(session, part_opening(session, step), loop.screens()))
     _show_summary(session, loop)
-
-
-def _await_scanner(session: Session, scanner: Scanner, page: Page, loop: TrialLoop) -> float:
-    """Show the rule until the scanner's key, which is time zero. Only that key goes on."""
-    page = replace(
-        page, prompt=session.language.text("scanner.waiting"), keys=scanner.keys(), mouse=False
-    )
-    press = session.press_on(page, meanwhile=loop.screens())
-    for _ in range(scanner.skip):
-        press = session.press_on(page)
-    session.mark(Marker.SCANNER, press.time_ms)
-    session.scan_zero_ms = press.time_ms
-    scan = {"step": session.step, "time": timestamp(), "onset_ms": session.clock(press.time_ms)}
-    session.log.record.setdefault("scans", []).append(scan)
-    session.log.save()
-    return press.time_ms
-
-
-def _rest(session: Session, page: Page, loop: TrialLoop, until_ms: float) -> float:
-    """Begin a break of fixed length, and return when the block is due."""
-    if until_ms > session.frontend.now():
-        session.frontend.show(replace(page, prompt="", keys=(), mouse=False))
-        session.frontend.prepare(*loop.screens())
-    return until_ms
 
 
 def _show_summary(session: Session, loop: TrialLoop) -> None:

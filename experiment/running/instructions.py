@@ -36,7 +36,9 @@ def introduction(session: Session, task: Task) -> list[Page]:
     )
     if not session.protocol.timing.fixation_ms:
         trial = tuple(_worked(session, task, task.examples("keys")[0], 0, -0.1))
-    pages = [Page(language.text("instructions.title"), words, prompt, trial)]
+    is_later = any(step.kind == "instructions" for step in session.steps[: session.step - 1])
+    title = language.text("instructions.next_title" if is_later else "instructions.title")
+    pages = [Page(title, words, prompt, trial)]
     if about_keys:
         pages.append(Page(*about_keys, prompt, key_map.sprites(language, -0.05)))
     return pages
@@ -45,8 +47,16 @@ def introduction(session: Session, task: Task) -> list[Page]:
 def opening(session: Session, step: TrialStep, title: str, progress: float | None = None) -> Page:
     """The rule for the coming trials, with worked examples and what each key stands for."""
     language, task = session.language, session.task(step.task)
-    examples = task.examples(step.task)
+    examples = task.examples("picture" if step.pictures else step.task)
     rule = language.text("plain.picture") if step.pictures else task.rule_text(step.task)
+    if step.is_scored() and not any("points" in item for item in step.items):
+        stakes = {
+            "points": f"+{step.points}",
+            "penalty": f"−{step.penalty}" if step.penalty else "0",
+        }
+        rule += "\n" + language.text("score.stakes", **stakes)
+    elif step.is_scored():
+        rule += "\n" + language.text("score.item_stakes")
     places = (-0.31, 0.33) if len(examples) > 1 else (0,)
     worked = [_worked(session, task, *pair) for pair in zip(examples, places, strict=True)]
     pictures = (

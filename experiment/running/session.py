@@ -1,6 +1,6 @@
 """A session in progress: what its steps have to work with."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from random import Random
@@ -13,7 +13,7 @@ from ..design.dealing import Run, deal, trial_stream
 from ..design.keys import key_label
 from ..design.protocol import Protocol
 from ..design.steps import Step
-from ..design.trial_steps import Block, CardList, Scanner
+from ..design.trial_steps import Block, CardList, Rest, Scanner
 from ..logformat.markers import Marker
 from ..logformat.table import Row, Table
 from ..records.log import SessionLog, timestamp
@@ -35,12 +35,13 @@ def confirm_stop(frontend: FrontEnd, language: Language) -> None:
 
 @dataclass
 class Session:
-    """`step` is the number of the running step; `part` and `parts` are the progress bar's."""
+    """`step` numbers the running one of `steps`. `part` and `parts` are the progress bar's."""
 
     protocol: Protocol
     frontend: FrontEnd
     log: SessionLog
     markers: Markers = field(default_factory=Markers)
+    steps: Sequence[Step] = ()
     step: int = 0
     part: int = 0
     parts: int = 0
@@ -58,7 +59,7 @@ class Session:
         # The scanner step that the running block belongs to, and when its trigger came.
         self.scanner: Scanner | None = None
         self.scan_zero_ms: float | None = None
-        # When the last run of trials was due to end, if the next step is a run too.
+        # When the last block or rest was due to end, until a step of another kind comes.
         self.due_ms: float | None = None
         self._printed = {**self.frontend.describe().get("key_labels", {})}
         self._printed |= self.protocol.key_labels
@@ -75,7 +76,7 @@ class Session:
         """Come to a step, whether it is to be run or was done before the session was resumed."""
         self.step = number
         self.part += step.is_part
-        if not isinstance(step, Block | CardList):
+        if not isinstance(step, Block | CardList | Rest):
             self.scanner = step if isinstance(step, Scanner) else None
             self.scan_zero_ms = self.due_ms = None
 

@@ -1,6 +1,7 @@
 """Finding and loading task folders, and naming the file and line of a mistake in one."""
 
 import hashlib
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -10,7 +11,9 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from ..errors import StrooplabError
+from pydantic import PydanticUserError
+
+from ..errors import StrooplabError, suggest
 from ..textfile import read_toml
 from .contrast import read_contrasts
 from .task import Task
@@ -128,6 +131,12 @@ def _blaming(path: Path, line: int | None) -> Iterator[None]:
         if own := [frame for frame in frames if path.parent in Path(frame.filename).parents]:
             path, line = Path(own[-1].filename), own[-1].lineno
         problem = f"{type(error).__name__}: {error}".splitlines()[0]
+        if isinstance(error, PydanticUserError) and (name := re.search(r"`(\w+) =", problem)):
+            known = suggest(name[1], sorted(Task.__class_vars__))
+            problem = (
+                f'a task has no "{name[1]}". {known} A setting needs a type, as in size: float'
+            )
+            line = _line_of(path, name[1])
         if isinstance(error, SyntaxError):
             path, line, problem = Path(error.filename or path), error.lineno, error.msg
         raise StrooplabError(

@@ -97,7 +97,8 @@ class Task(Settings):
     def response_keys(self) -> Mapping[str, str]:
         return self.responses
 
-    def description(self) -> str:
+    def description(self, requests: Sequence[Request]) -> str:
+        """The sentences for a Method section, about a protocol with these test steps."""
         return self.method
 
     def key_maps(self) -> int:

@@ -23,7 +23,6 @@ _TIMES = {
     "soa_ms": "an onset of the distractor, relative to the target's, of {}",
     "trial_ms": "a fixed trial length of {}",
     "feedback_ms": "feedback of {}",
-    "break_ms": "a break between blocks of {}",
 }
 _TASKS = {"mixed": "ink and word tasks mixed", "keys": "keys, on neutral trials"}
 
@@ -73,7 +72,7 @@ def _trial(record: Record) -> Iterator[str]:
         )
     elif timing["deadline_ms"]:
         yield f"The stimulus stayed until a response, or for {_time(timing['deadline_ms'])}."
-    if rest := phrases("soa_ms", "trial_ms", "break_ms"):
+    if rest := phrases("soa_ms", "trial_ms"):
         yield f"The design had {rest}."
     fed = [bool(step.get("feedback")) for step in tested]
     if any(fed):
@@ -126,7 +125,7 @@ def _amounts(record: Record, trials: pd.DataFrame) -> Iterator[str]:
 
 
 def _task(name: str, record: Record) -> str:
-    """A task's name keeps the capital that its own description gives it, as in "Simon task"."""
+    """A task's name keeps the capital that its own description gives it."""
     task = (record.get("tasks") or {}).get(name) or {}
     title = task.get("title", name).removesuffix(" task")
     return f"{title if f' {title}' in task.get('method', '') else title.lower()} task"
@@ -237,6 +236,7 @@ _OTHER_STEPS: dict[str, Callable[[Record], str]] = {
     "question": lambda step: f"A question: “{step['text']}”",
     "questionnaire": lambda step: f"The questionnaire “{step['name']}”.",
     "colour_check": lambda step: "A check of colour discrimination, with odd-one-out items.",
+    "rest": lambda step: f"A rest of {step['duration_s']:g} s{' on a cross' * (not step['text'])}.",
     "scanner": lambda step: (
         "A wait for the scanner's trigger"
         + f", after {counted(step['skip'], 'dummy pulse')}" * bool(step["skip"])

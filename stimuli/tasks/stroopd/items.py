@@ -33,7 +33,10 @@ def expand(
         raise ValueError(f"the word is too long. Keep to one line of {LONGEST_WORD} letters.")
     if problem := undrawable(word, language.word_font or language.bold_font):
         raise ValueError(problem)
-    named, own_ink = _colour(word, language), _colour(ink, language)
+    named, own_ink = (_colour(text, language) for text in (item.get("word_colour", word), ink))
+    if "word_colour" in item and not named:
+        given = item["word_colour"]
+        raise ValueError(f'there is no colour "{given}". {suggest(given, language.palette)}')
     for kind in KINDS[rule]:
         if kind is Kind.SPEECH and named not in colours:
             raise ValueError(

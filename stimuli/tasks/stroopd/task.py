@@ -10,8 +10,8 @@ from typing import Any, ClassVar, cast
 from ...errors import StrooplabError
 from ...language import Language
 from ...lettering import capital_height
-from ...scene import Art, Montage, Sprite, Text, fitted
-from ...stroopd.art import PLATE, WHITE, CardBack, CardFace, HandCard
+from ...scene import Art, Montage, Panel, Sprite, Text, fitted
+from ...stroopd.art import GREY, PLATE, WHITE, CardBack, CardFace, HandCard
 from ...stroopd.cards import Card, Colour, Kind, required_colour
 from ...stroopd.scoring import lures
 from ..task import Condition, Task
@@ -42,11 +42,6 @@ _LOADS = {
 
 class Stroopd(Task, StroopdSettings):
     title = "Stroop'd"
-    method = (
-        "Each card showed a word in coloured ink. Participants pressed the key for the ink's "
-        "colour if the word lay on a paint splatter, and for the colour that it named if it lay "
-        "on a speech bubble."
-    )
     rules = ("ink", "word", "mixed", "keys")
     simulated: ClassVar = {
         "interference": (60.0, 20.0),
@@ -60,14 +55,30 @@ class Stroopd(Task, StroopdSettings):
     def response_keys(self) -> Mapping[str, str]:
         return dict(zip(self.colour_names(), DEFAULT_KEYS[len(self.colours)], strict=True))
 
-    def description(self) -> str:
-        if self.display == "card":
-            return self.method
-        size = f", with capitals {self.size_deg}° high" * bool(self.size_deg)
-        return (
-            f"Each trial showed a word in coloured ink on a dark ground{size}. Participants "
-            "pressed the key for the ink's colour or, in any word blocks, for the colour named."
+    def description(self, requests: Sequence[Request]) -> str:
+        own = [request for request in requests if request.rule in KINDS]
+        items = [item for request in own for item in request.items or [{"word": "any"}]]
+        size = f", with capitals {self.size_deg:g}° high" if self.size_deg else ""
+        word = "a card with a word in coloured ink"
+        if self.display == "plain":
+            word = f"a word in coloured ink on a dark ground{size}"
+        shown = dict.fromkeys(
+            "a picture in a coloured frame"
+            + ", with a word in that colour on top" * ("word" in item)
+            if "picture" in item
+            else word
+            for item in items
         )
+        kinds = {kind for request in own for kind in KINDS[request.rule]}
+        answer = "that colour" if Kind.SPLATTER in kinds else "the colour that the word named"
+        if len(kinds) > 1:
+            marks = ("on a paint splatter", "on a speech bubble")
+            ink, named = marks if self.display == "card" else ("in ink blocks", "in word blocks")
+            answer = f"the ink's colour {ink}, and for the colour that the word named {named}"
+        elif Kind.SPLATTER in kinds and list(shown) == [word]:
+            answer = "the ink's colour"
+        trial = f"Each trial showed {', or '.join(shown)}."
+        return f"{trial} Participants gave the response for {answer}." if own else ""
 
     def _colours(self, names: Sequence[str]) -> tuple[Colour, ...]:
         """The engine only compares colours, so a lab's own can stand in for its four."""
@@ -185,6 +196,8 @@ class Stroopd(Task, StroopdSettings):
 
     def examples(self, rule: str) -> list[tuple[Art, str | None]]:
         ink, *others, word = self._colours(self.order)
+        if rule == "picture":
+            return [(Panel(0.21, 0.16, GREY, 0, self._language.palette[ink], 0.012), ink)]
         background = others[0] if self.background == "chain" else None
         cards = [Card(k, None if rule == "keys" else word, ink, background) for k in KINDS[rule]]
         faces = [CardFace(card, self._language, 0.3) for card in cards]

@@ -205,3 +205,30 @@ def test_two_to_six_colours_with_a_labs_own_among_them_are_balanced(tmp_path, co
     assert list(pairings.values()) == [1] * count * (count - 1)
     assert len(record["key_map"]) == count
     assert record["colours"]["pink"] == "#ff7ad9"
+
+
+def test_a_table_can_say_which_colour_a_foreign_word_names(tmp_path):
+    sit(
+        study(tmp_path, "word,word_colour,ink\nROUGE,red,red\nVERT,green,red\nMUR,,red\n"), tmp_path
+    )
+    assert {(row["word"], row["congruency"]) for row in trials_of(tmp_path)} == {
+        ("ROUGE", "congruent"),
+        ("VERT", "incongruent"),
+        ("MUR", "neutral"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "unsaid"),
+    [
+        (step(), "a card with a word", "speech bubble"),
+        (step(task="mixed"), "speech bubble", "picture"),
+        (DRINK + step(task="word"), "for the colour that the word named", "card"),
+        (step() + 'items = [{ picture = "cup.png" }]\n', "a picture in a coloured frame", "word"),
+    ],
+)
+def test_the_method_names_only_what_the_test_trials_showed(tmp_path, text, said, unsaid):
+    Image.new("RGB", (30, 20)).save(tmp_path / "cup.png")
+    method = sit(protocol_of(tmp_path, text), tmp_path)["tasks"]["stroopd"]["method"]
+    assert said in method
+    assert unsaid not in method

@@ -12,7 +12,7 @@ from strooplab.experiment.procedure import run_protocol
 from strooplab.experiment.records.enrolment import enrol
 from strooplab.experiment.records.study import Study
 from strooplab.experiment.running.frontend import Press, Stopped
-from strooplab.experiment.running.screens import Feedback, Page, TrialScreen
+from strooplab.experiment.running.screens import Blank, Feedback, Page, TrialScreen
 from strooplab.experiment.simulation.frontend import SimulatedFrontEnd
 from strooplab.stimuli import StrooplabError
 from support.sessions import SHORT, protocol_of, sit, step, trials_of
@@ -81,11 +81,8 @@ def test_the_parts_of_a_card_come_in_turn_and_times_run_from_the_target(tmp_path
     assert float(row["onset_ms"]) == 700 + 750 - shown[0][0]
 
 
-SCANNED = (
-    "[timing]\ndeadline_ms = 1000\ntrial_ms = 2000\nbreak_ms = 10000\n"
-    + step("scanner", skip=2)
-    + SHORT * 2
-)
+SCANNED = "[timing]\ndeadline_ms = 1000\ntrial_ms = 2000\n" + step("scanner", skip=2)
+SCANNED += SHORT + step("rest", duration_s=10) + SHORT
 
 
 def test_fixed_trials_keep_to_the_scanners_schedule_although_every_flip_is_late(tmp_path):
@@ -97,9 +94,21 @@ def test_fixed_trials_keep_to_the_scanners_schedule_although_every_flip_is_late(
     with enrol(protocol, Study(tmp_path), "007", durable=False) as log:
         run_protocol(protocol, log, Late(player))
     pages = [screen.keys for screen in player.seen if isinstance(screen, Page)]
-    assert pages[:4] == [("5", "num_5")] * 3 + [()]
+    assert pages[:4] == [("5", "num_5")] * 3 + [("space",)]
     planned = [757 + 2000 * n + 10_000 * (n >= 17) for n in range(34)]
     assert numbers(trials_of(tmp_path), "scan_onset_ms") == planned
+
+
+def test_a_scan_can_begin_and_end_with_a_rest_on_the_cross(tmp_path):
+    rest = step("rest", duration_s=16)
+    protocol = protocol_of(tmp_path, step("scanner") + rest + SHORT + rest)
+    frontend = SimulatedFrontEnd(player := Steady())
+    with enrol(protocol, Study(tmp_path), "007", durable=False) as log:
+        run_protocol(protocol, log, frontend, closing=False)
+    assert player.seen[1] == player.seen[-1] == Blank(fixation=True)
+    rows = trials_of(tmp_path)
+    assert float(rows[0]["scan_onset_ms"]) == 16_750
+    assert frontend.now() == float(rows[-1]["onset_ms"]) + 500 + 16_000
 
 
 def test_a_resumed_scan_waits_for_the_scanner_again(tmp_path):
@@ -160,6 +169,7 @@ def test_feedback_points_and_the_summary_agree_with_the_log(tmp_path):
     text = step(trials=16, neutral=False, feedback=True, summary=True, points=5, penalty=2)
     sit(protocol_of(tmp_path, text), tmp_path, player=(player := Steady(errs_every=4)))
     assert Counter(row["earned"] for row in trials_of(tmp_path)) == {"": 1, "5": 12, "-2": 4}
+    assert player.seen[0].text.endswith("Right answer: +5. Wrong answer: −2.")
     verdicts = [screen.verdict for screen in player.seen if isinstance(screen, Feedback)]
     assert verdicts[:4] == ["Correct", "Correct  +5", "Correct  +5", "Not quite  −2"]
     assert player.seen[-2].text == "Points: 52\nRight answers: 75%\nMean time: 480 ms"
@@ -218,6 +228,7 @@ def test_everything_new_is_dealt_again_after_a_resume(tmp_path):
         ("[timing]\ntrial_ms = 2000\n" + SHORT, "can take 3750 ms"),
         ('display = "plain"\n[timing]\ncue_ms = 100\n' + SHORT, "Remove cue_ms"),
         (step(task="simon") + "timing.soa_ms = 100\n", "Remove soa_ms"),
+        (SHORT + "timing.soa_ms = [-200, 0]\n", "soa_ms = { one_of = [-200, 0] }"),
         (step("scanner", key="f") + SHORT, "is a response key too"),
         (SHORT + step("scanner"), "Put it just before one"),
         (ARMS.replace('arm = "primed"', 'arm = "prime"'), 'Did you mean "primed"?'),

@@ -4,9 +4,11 @@ import json
 import re
 import shutil
 
+import pandas as pd
 import pytest
 
-from strooplab.experiment import load_protocol
+from strooplab.analysis import analyze
+from strooplab.experiment import load_protocol, simulate
 from strooplab.experiment.running.frontend import Press, Stopped
 from strooplab.experiment.running.screens import Page, TrialScreen
 from strooplab.stimuli import StrooplabError
@@ -50,6 +52,10 @@ def test_the_docs_commands_run_and_the_analysis_needs_no_task_code(strooplab, tm
         ("task.py", "[*boxes, dot]", "dot", "return Trial(", "a list of sprites"),
         ("task.py", "marker=111", "marker=100", "def trial", "marker 100 is taken"),
         ("task.py", "return Trial(", "Trial(", "def trial", "must return a Trial"),
+        ("task.py", "rotates_keys =", "rotate_keys =", None, 'Did you mean "rotates_keys"?'),
+        ("task.py", "rng.choice", "__import__('random').choice", "def trial", "chance from rng"),
+        ("task.py", "Panel(0.05, 0.05", "Panel(40, 40", "def trial", "in screen heights"),
+        ("task.py", '0.05, "white"', "0.05, [1, 1, 1]", "def trial", "Write a colour as"),
         ("texts.toml", "rule =", "rules =", "[en]", "rule = "),
         ("texts.toml", "{key}", "{button}", None, "{response} and {key}"),
         ("texts.toml", '"left"', '"左"', None, "左"),
@@ -116,3 +122,19 @@ def test_frames_come_on_time_and_a_trial_may_ask_for_no_response(tmp_path):
     first, second = rows[:2]
     ended = float(first["onset_ms"]) + (420 if first["target"] else 3000)
     assert float(second["onset_ms"]) == pytest.approx(ended + 750 + int(second["lead_ms"]))
+
+
+@pytest.mark.slow
+def test_a_go_no_go_task_has_false_alarms_and_misses_as_its_errors(tmp_path):
+    path, task = write_cueing(tmp_path), tmp_path / "cueing" / "task.py"
+    edit(task, 'answer=condition["side"]', 'answer="left" if x < 0 else None')
+    edit(task, '{"left": "f", "right": "j"}', '{"left": "space"}')
+    simulate(load_protocol(path), 3, tmp_path / "data", seed=1)
+    rows = pd.concat(map(pd.read_csv, (tmp_path / "data").glob("*_trials.csv")))
+    rows = rows[rows["phase"] == "test"]
+    assert set(rows[rows["target"].isna()]["outcome"]) == {"correct", "other"}
+    means = 100 - 100 * rows.groupby(["cue", "participant"])["correct"].mean().groupby("cue").mean()
+    analysis = analyze(tmp_path / "data")
+    found = analysis.results["effects"]["cueing"]["errors"]["mean_points"]
+    assert found == pytest.approx(means["invalid"] - means["valid"])
+    assert "it was right to give no response" in analysis.results["text"]["methods"]
