@@ -4,17 +4,15 @@ import io
 import re
 import threading
 import warnings
-from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
-from matplotlib.gridspec import GridSpec
-from matplotlib.layout_engine import TightLayoutEngine
-from matplotlib.ticker import AutoLocator
 
 from ..figures.palette import GREY, INK, ORANGE
 from ..sections.section import Figure
+from .layout import in_a_column, in_a_row
 
 _STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
@@ -22,6 +20,8 @@ _STYLE: dict[Any, Any] = {
     "text.color": INK,
     # Labels come from the data, where a dollar sign is a dollar sign.
     "text.parse_math": False,
+    # Left to itself, a title's place is worked out anew from every tick.
+    "axes.titley": 1.0,
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
     "axes.linewidth": 0.8,
@@ -42,9 +42,7 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
 }
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
-# At this width, in inches, a figure's text is over 10 pixels high on a phone of 360.
-_PHONE_WIDTH, _PHONE_PANEL = 3.6, 2.6
-_LETTER_WIDTH, _MOST_LABELS = 0.068, 24
+_MARK_INCHES = 0.16
 # matplotlib's settings are global, and the classroom writes reports from threads.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -58,43 +56,18 @@ def render(figure: Figure, formats: list[str], simulated: bool) -> dict[str, byt
         # The viewer's own fonts draw the text of an SVG.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         canvas = Canvas(figsize=figure.inches)
+        FigureCanvasAgg(canvas)  # It keeps one renderer for all the measuring.
         figure.draw(canvas)
         if simulated:
             canvas.text(1, 1, "SIMULATED DATA ", ha="right", va="top", color=ORANGE, weight="bold")
-        _lay_out(canvas, simulated)
+        in_a_row(canvas, _MARK_INCHES * simulated)
         for name in formats:
             if name == "phone":
-                _stack(canvas, simulated)
+                in_a_column(canvas, _MARK_INCHES * simulated)
             kind, stream = "svg" if name == "phone" else name, io.BytesIO()
             canvas.savefig(stream, format=kind, dpi=300, metadata=_NO_DATE[kind])
             files[name] = _tidy(stream.getvalue()) if kind == "svg" else stream.getvalue()
     return files
-
-
-def _stack(canvas: Canvas, simulated: bool) -> None:
-    """Lay the drawn panels out again, which costs far less than drawing them anew."""
-    panels = canvas.axes
-    rows = GridSpec(len(panels), 1, canvas)
-    for row, axes in enumerate(panels):
-        axes.set_subplotspec(rows[row])
-        labels = [label.get_text() for label in axes.get_xticklabels()]
-        needed = len(labels) * max(map(len, "\n".join(labels).split("\n"))) * _LETTER_WIDTH
-        if isinstance(axes.xaxis.get_major_locator(), AutoLocator):
-            axes.locator_params(axis="x", nbins=5)
-        elif len(labels) > _MOST_LABELS:
-            axes.set_xticks([])
-        elif needed > _PHONE_WIDTH - 0.7:
-            axes.tick_params(axis="x", labelrotation=90)
-        axes.set_xlabel(fill(axes.get_xlabel(), 42))
-        axes.set_ylabel(fill(axes.get_ylabel(), 32))
-    canvas.set_size_inches(_PHONE_WIDTH, _PHONE_PANEL * len(panels) + 0.2)
-    _lay_out(canvas, simulated)
-
-
-def _lay_out(canvas: Canvas, simulated: bool) -> None:
-    """Left to itself, saving would draw everything twice to find the layout."""
-    top = 1 - 0.16 * simulated / canvas.get_figheight()
-    TightLayoutEngine(pad=0.4, w_pad=2.5, h_pad=1.5, rect=(0, 0, 1, top)).execute(canvas)
 
 
 def _tidy(svg: bytes) -> bytes:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ....experiment.logformat.answers import sums_of
-from ...prepare.trials import holds, occurring
+from ...prepare.trials import holds, matches, occurring
 from ...prepare.trimming import analysed
 from ...sections.section import Table
 from ...wording import counted, listed, number
@@ -112,16 +112,23 @@ def _amounts(record: Record, trials: pd.DataFrame) -> Iterator[str]:
             f"Sessions had from {counts.min():,} to {counts.max():,} test trials (Mdn = "
             f"{counts.median():,g})."
         )
-    for task in (tasks := occurring(test, "task")):
-        own = test[holds(test, "task", task)]
-        if len(names := occurring(own, "congruency")) > 1:
-            shares = (f"{number(100 * holds(own, 'congruency', n).mean(), 0)}% {n}" for n in names)
-            yield (
-                f"{f'In the {_task(task, record)}, they' if len(tasks) > 1 else 'They'} were "
-                f"{listed(shares)}."
-            )
+    tasks = occurring(test, "task")
+    for task in tasks:
+        where = f"In the {_task(task, record)}, they" if len(tasks) > 1 else "They"
+        yield from _shares(where, test[holds(test, "task", task)])
+    named = (key for s in steps_of(record) for key in (*s.get("labels", ()), *s.get("where", ())))
+    for column in dict.fromkeys(named):
+        for level in occurring(test, column):
+            where = f"Where the {column} was “{level}”, they".replace("_", " ")
+            yield from _shares(where, test[matches(test, {column: (level,)})])
     if holds(trials, "phase", "warmup").any():
         yield "Warm-up trials at the start of a block or after a pause were not analysed."
+
+
+def _shares(subject: str, trials: pd.DataFrame) -> Iterator[str]:
+    if len(names := occurring(trials, "congruency")) > 1:
+        shares = (f"{number(100 * holds(trials, 'congruency', n).mean(), 0)}% {n}" for n in names)
+        yield f"{subject} were {listed(shares)}."
 
 
 def _task(name: str, record: Record) -> str:
@@ -175,7 +182,7 @@ def _trial_step(step: Record, record: Record) -> str:
     ]
     details += _consequences(step)
     text = f"{'Practice' if kind == 'practice' else 'Test block'} of {amount} ({task})"
-    return "; ".join([text, *details]) + "."
+    return "; ".join([text, *details]).replace("_", " ") + "."
 
 
 def _consequences(step: Record) -> Iterator[str]:

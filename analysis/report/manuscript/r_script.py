@@ -50,7 +50,7 @@ def _effects(study: Study, table: Tidy) -> Iterator[str]:
 
 
 def _differences(study: Study, table: Tidy) -> Iterator[str]:
-    for comparison in getattr(study, "comparisons", []):
+    for comparison in study.comparisons:
         cells = table.names[f"{study.main}_cell_by_{comparison.column}"]
         column = table.names.get(f"@{comparison.column}") or table.names[comparison.column]
         for pair in comparison.pairs:

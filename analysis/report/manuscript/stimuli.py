@@ -136,7 +136,7 @@ def _item_sentences(items: list[Record]) -> Iterator[str]:
         counts = (
             f"{level} ({counted(n, noun)})" for level, n in rows.value_counts(sort=False).items()
         )
-        yield f"The levels of {str(name).replace('_', ' ')} were {listed(counts)}."
+        yield f"The levels of {name} were {listed(counts)}.".replace("_", " ")
     if "ink" not in table and "word" in table:
         yield "Each word came equally often in each colour."
     yield "[Add where the items came from, and how they were matched.]"

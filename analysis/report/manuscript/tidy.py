@@ -93,11 +93,10 @@ class Tidy:
 
 def compared(study: Study) -> dict[str, Selection]:
     """The trials of each contrast, within participants or between them."""
-    tested = {c.name: c for c in getattr(getattr(study, "asked", None), "between", [])}
     found = dict(study.effects)
-    for name, contrast in tested.items():
+    for contrast in study.asked.between:
         with suppress(NotComputable):
-            found[name] = select(study.trials, contrast)
+            found[contrast.name] = select(study.trials, contrast)
     return found
 
 
@@ -113,7 +112,7 @@ def trial_table(study: Study) -> Tidy:
     _add_choices(study, tidy)
     for name, selection in compared(study).items():
         _add_cells(tidy, f"{name}_cell", selection.cell, selection.names)
-    for comparison in getattr(study, "comparisons", []):
+    for comparison in study.comparisons:
         parts = list(comparison.parts.values())
         cell = np.max([part.cell for part in parts], axis=0)
         _add_cells(tidy, f"{study.main}_cell_by_{comparison.column}", cell, parts[0].names)
@@ -151,7 +150,7 @@ def wide_table(analysis: Results) -> Tidy:
     study, tidy = analysis.study, Tidy(analysis.study.simulated)
     table = analysis.participants.set_index("participant")
     cells = {f"{name}_": selection for name, selection in study.effects.items()}
-    for comparison in (c for c in getattr(study, "comparisons", []) if not c.between):
+    for comparison in (c for c in study.comparisons if not c.between):
         prefix = f"{study.main}_{comparison.column}"
         cells |= {f"{prefix}_{level}_": part for level, part in comparison.parts.items()}
     means = {

@@ -183,15 +183,19 @@ def test_only_symbols_are_italic(text, symbols):
 def test_r_gives_our_numbers_again(tmp_path, trimming, measure):
     trials = plain_study(people=6, trials=25, sessions=2, neutral=True)
     trials["arm"] = np.where(trials["participant"] < "004", '="a"', "größer")
-    analysis = analyze(trials, Options(trimming, measure, by=("arm", "session"), splits=5))
+    trials["site"] = np.where(trials["participant"].isin(["001", "003", "005"]), "a", "b")
+    contrasts = "congruency=incongruent,neutral", "site=a,b"
+    options = Options(trimming, measure, by=("arm", "session"), splits=5, contrast=contrasts)
+    analysis = analyze(trials, options)
     table = trial_table(analysis.study)
     (tmp_path / "trials.csv").write_bytes(table.csv())
     script = r_script(analysis.study, table) + 'write.csv(results, "out.csv")'
     (tmp_path / "analysis.R").write_text(script, encoding="ascii")
     subprocess.run(["Rscript", "analysis.R"], cwd=tmp_path, check=True, capture_output=True)
     theirs = pd.read_csv(tmp_path / "out.csv", encoding_errors="replace")
-    effects = analysis.results["effects"].values()
-    ours = [test for effect in effects for test in (effect, effect["errors"])]
-    ours += [analysis.results["by"][by]["stroop"]["differences"][0] for by in ("arm", "session")]
+    effects, main = analysis.results["effects"], analysis.study.main
+    names = [*analysis.study.effects, "a_vs_b"]
+    ours = [test for name in names for test in (effects[name], effects[name]["errors"])]
+    ours += [analysis.results["by"][by][main]["differences"][0] for by in analysis.study.by]
     for key in ("t", "df", "p"):
         assert theirs[key].tolist() == pytest.approx([test[key] for test in ours], rel=1e-8)
