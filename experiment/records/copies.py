@@ -1,5 +1,6 @@
 """The copies of one session in several folders, and the best that can be made of them."""
 
+import re
 from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,7 +54,9 @@ def best_files(copies: list[Copy], participant: str) -> dict[str, bytes]:
 
 def longest_log(logs: dict[Path, bytes]) -> bytes:
     """A log only grows, so each true copy is the start of the longest, but for a half row."""
-    plain = {path: raw.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n") for path, raw in logs.items()}
+    plain = {
+        path: re.sub(rb"\r\n?", b"\n", raw.removeprefix(BOM_UTF8)) for path, raw in logs.items()
+    }
     whole = {path: raw[: raw.rfind(b"\n") + 1] for path, raw in plain.items()}
     longest = max(logs, key=lambda path: (len(whole[path]), len(plain[path])))
     for path, rows in whole.items():

@@ -11,7 +11,7 @@ from ..logformat.names import loosely
 
 # A quoted cell can hold a line break, and a crash can cut it short.
 _QUOTED = rb'"[^"]*(?:"|\Z)'
-_ROW = re.compile(rb'(?:[^"\n]++|%s)*+\n?' % _QUOTED)
+_ROW = re.compile(rb'(?:[^"\r\n]++|%s)*+\r?\n?' % _QUOTED)
 _ID_IN_HEADER = re.compile(rb'[^\n]*?([,;\t])"?participant"?\1')
 _ID_IN_RECORD = re.compile(rb'"participant"\s*:\s*("(?:[^"\\]|\\.)*")')
 
@@ -40,7 +40,7 @@ def _in_log(path: Path, raw: bytes, old: str, new: str) -> bytes:
         # A spreadsheet turns 007 into 7.
         if loosely(who) == loosely(old):
             rows[index] = row[: found.start(1)] + new.encode() + row[found.end(1) :]
-        elif row.endswith(b"\n") and loosely(who) != loosely(new):
+        elif row.endswith((b"\r", b"\n")) and loosely(who) != loosely(new):
             raise StrooplabError(
                 f"{path}, row {index + 2}: the participant is {who}, not {old}. Restore the file "
                 "from a backup, or move it out of the folder."

@@ -77,6 +77,7 @@ def test_an_id_that_is_also_a_value_changes_only_where_it_is_the_id(protocol, tm
         ('"","v","participant","w"\n"1",2,"007",3', '"","v","participant","w"\n"1",2,"X",3'),
         ('v,participant,w\n2,007,a\n2,007,"cut', 'v,participant,w\n2,X,a\n2,X,"cut'),
         ("v,participant,w\n2,007,a\n2,0", "v,participant,w\n2,X,a\n2,0"),
+        ("v,participant,w\r2,007,a\r2,007,b\r", "v,participant,w\r2,X,a\r2,X,b\r"),
         ("", ""),
     ],
 )
