@@ -34,6 +34,7 @@ from .sections import (
     sensitivity,
 )
 from .sections.section import Section
+from .sections.tables import define_terms
 from .statistics.options import Options
 from .statistics.study import Study, prepare
 
@@ -146,12 +147,17 @@ def _analyze(
         # It belongs with the answers, after the last section of response times.
         answers = [place for place, other in enumerate(sections) if "effects" in other.results]
         sections.insert(max(answers, default=-1) + 1, section)
+    define_terms(sections)
     return Analysis(study, sections, reading)
 
 
 def _set_apart(section: Section, task: Study, number: int) -> Section:
     """Give one of several tasks its own title and, after the first, its own files and keys."""
     section.title += f": {task.title()}"
+    section.terminal = [
+        item if isinstance(item, str) else replace(item, title=f"{item.title}: {task.title()}")
+        for item in section.terminal
+    ]
     if number == 1:
         return section
     section.body = [

@@ -1,6 +1,6 @@
 """How often the tests of a design are significant in simulated studies with no true effect.
 
-    python benchmarks/null_designs.py [--studies 2000]
+    python benchmarks/null_designs.py [--studies 1000]
 
 Each study has 24 people in groups of 9 and 15, two sessions and 30 trials a cell, with skewed
 times and 6% errors. People differ in speed and in their effect. Many studies go through the
@@ -78,10 +78,10 @@ def between(scores: Floats) -> Result:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=2000)
-    rng, hits = np.random.default_rng(1), defaultdict(list)
-    for _ in range(parser.parse_args().studies // 10):
-        for name, result in tests(rng, 10):
+    parser.add_argument("--studies", type=int, default=1000)
+    hits = defaultdict(list)
+    for seed in range(parser.parse_args().studies // 10):
+        for name, result in tests(np.random.default_rng(seed), 10):
             hits[name].append(result["p"] < 0.05)
     for name, found in hits.items():
         print(f"{name:30}{100 * np.mean(found):5.1f}% of {len(found):,}")

@@ -77,6 +77,8 @@ def levels(column: "pd.Series[Any]") -> "pd.Categorical[Any]":
         found, values = column.cat.codes.to_numpy(), column.cat.categories
         labels = [label(value) for value in values]
         names = list(dict.fromkeys(labels))
+        if names == list(values):
+            return pd.Categorical.from_codes(found, dtype=column.dtype, validate=False)
     else:
         found, values = pd.factorize(column)
         labels = [label(value) for value in values]
@@ -127,7 +129,10 @@ def matches(trials: pd.DataFrame, where: Filter) -> Mask:
         if ours is not None and set(values) <= {"", *ours.cat.categories}:
             mask &= holds(trials, f"_{name}", *values)
         elif name in trials:
-            mask &= holds(pd.DataFrame({name: levels(trials[name])}), name, *values)
+            ready = name in _DESIGN and isinstance(trials[name].dtype, pd.CategoricalDtype)
+            mask &= holds(
+                trials if ready else pd.DataFrame({name: levels(trials[name])}), name, *values
+            )
         else:
             mask &= "" in values
     return mask

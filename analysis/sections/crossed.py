@@ -49,7 +49,7 @@ def add_crossing(study: Study, first: Comparison, second: Comparison, part: Sect
             0, f"For the {study.phrase()}, the {both} interaction gave {wording.f_clause(term)}."
         )
         verb = "depended" if term.get("gg_p", term["p"]) < 0.05 else "did not clearly depend"
-        part.finding += (
+        part.finding += bool(part.finding) * (
             f" The difference by {first.column} {verb} on {second.column} "
             f"({wording.p_clause(term.get('gg_p', term['p']))})."
         )

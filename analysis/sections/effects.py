@@ -33,10 +33,6 @@ _AVERAGED = {
     "median": "Participants' median response times averaged",
     "log": "Participants' geometric mean response times averaged",
 }
-_TERMS = (
-    " CI is the confidence interval, and dz the mean divided by the SD of people's effects. "
-    "Wilcoxon's test uses ranks. A Bayes factor, BF₁₀, above 1 favours an effect, and below 1 none."
-)
 
 
 def missing(study: Study) -> Section:
@@ -157,8 +153,6 @@ def _effects_table(study: Study, results: dict[str, Result], part: Section) -> N
         + ("." if study.data.per_person else f", in {result['basis']}.")
         for name, result in results.items()
     )
-    if "t" in results[study.main]:
-        note += _TERMS
     if len(results) > 1 and "p" in results[study.main]:
         note += " The p values are not corrected for the number of effects."
     table = tests_table("effects", "Effects on response time", titled, study.scale, note)

@@ -51,7 +51,7 @@ def section(study: Study) -> Section | None:
                 _own_levels(study, column, f"by_{number}", part)
         else:
             reason = part.not_computed.get(f"by.{column}.{study.main}", "")
-            part.caution(f'No effect could be compared by "{column}". {reason}')
+            part.caution(f'The {study.phrase()} could not be compared by "{column}". {reason}')
     if len(study.comparisons) > 1:
         with part.attempt("crossed"):
             add_crossing(study, study.comparisons[0], study.comparisons[1], part)
@@ -113,7 +113,9 @@ def _levels(study: Study, column: str, part: Section) -> None:
                 f'"{column}" has the levels {wording.listed(alike)}, which were kept apart.',
                 "If they are one level, spell them alike.",
             )
-    if group is not None and len(labels) > MOST_PAIRED_LEVELS and all(map(is_number, labels)):
+    alone = group is not None and len(labels) > 2 and 1 in np.bincount(group[group >= 0])
+    many = group is not None and len(labels) > MOST_PAIRED_LEVELS
+    if (alone or many) and all(map(is_number, labels)):
         part.caution(
             f'Each of the {len(labels)} numbers in "{column}" was taken as a group of its own, '
             "with no regard to their order.",
@@ -133,8 +135,11 @@ def _show(
     study: Study, levels: Comparison, results: dict[str, Result], stem: str, part: Section
 ) -> None:
     (name, first), column, scale = next(iter(results.items())), levels.column, study.scale
-    part.finding = part.finding or _finding(study, levels, name, first)
-    if not part.tiles and len(first["levels"]) <= 3:
+    # A main contrast that uses this column opens the report itself.
+    opens = not part.finding and column not in study.contrast.compare
+    if opens:
+        part.finding = _finding(study, levels, name, first)
+    if opens and len(first["levels"]) <= 3:
         shown = {label(column, level): found for level, found in first["levels"].items()}
         shown |= {minus(column, test): test for test in tested(first) if len(shown) == 2}
         part.tiles = [tile(text, found, scale) for text, found in shown.items()]

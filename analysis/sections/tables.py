@@ -1,6 +1,7 @@
 """Tables that several sections share."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -9,7 +10,12 @@ from ..statistics.effects import flat
 from ..statistics.inference import Result, equivalence_test
 from ..statistics.study import Study
 from ..wording import Scale
-from .section import Table
+from .section import Section, Table
+
+_TERMS = (
+    "CI is the confidence interval, and dz or d the mean divided by the SD between people. "
+    "Wilcoxon's test uses ranks. A Bayes factor, BF₁₀, above 1 favours an effect, and below 1 none."
+)
 
 
 def tests_table(
@@ -52,6 +58,15 @@ def brief(table: Table) -> Table:
 def without_blanks(shown: pd.DataFrame) -> pd.DataFrame:
     shown = shown.fillna(wording.MISSING)
     return shown.loc[:, (shown != wording.MISSING).any()]
+
+
+def define_terms(sections: list[Section]) -> None:
+    """Explain the columns under the first table of tests, whichever section has it."""
+    for section in sections:
+        for index, item in enumerate(section.body):
+            if isinstance(item, Table) and item.shown is not None and "BF₁₀" in item.shown:
+                section.body[index] = replace(item, note=f"{item.note} {_TERMS}".strip())
+                return
 
 
 def tile(label: str, result: Result, scale: Scale) -> tuple[str, str, str]:

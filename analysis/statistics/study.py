@@ -291,5 +291,6 @@ def _check_by(trials: pd.DataFrame, columns: tuple[str, ...]) -> None:
         if (count := len(pd.unique(level[level >= 0]))) > MOST_LEVELS:
             raise StrooplabError(
                 f'--by: "{name}" has {count:,} different values, and at most {MOST_LEVELS} can be '
-                "compared. Sort them into groups in a column of their own."
+                "compared. Sort them into groups in a column of their own or, for a measure, use "
+                "--covariate."
             )
