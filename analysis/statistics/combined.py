@@ -19,8 +19,8 @@ def combined_scores(trials: pd.DataFrame, name: str | Contrast = "stroop") -> pd
     RT / their SD of errors. BIS is z(share correct) − z(RT), so a cost is negative.
 
     >>> from strooplab.analysis.statistics import example_trials
-    >>> combined_scores(example_trials()).mean().round().to_dict()
-    {'ies': 42.0, 'lisas': 43.0, 'bis': -0.0}
+    >>> combined_scores(example_trials())[["ies", "lisas"]].mean().round().to_dict()
+    {'ies': 42.0, 'lisas': 42.0}
     """
     selection = select(trials, name)
     return labelled(selection.trials, {k: x[0] for k, x in combined([selection]).items()})

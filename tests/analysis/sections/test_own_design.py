@@ -134,6 +134,37 @@ def test_a_covariate_from_a_table_and_the_adjusted_groups(trials, tmp_path):
     assert "age (r = " in done.finding and "Adjusted for age" in done.results["text"]["results"]
 
 
+def test_questionnaires_and_other_tasks_are_correlated_unasked():
+    rng, spread = np.random.default_rng(3), np.linspace(0, 300, 12)
+    tasks = [plain_study(trials=12, seed=seed).assign(task=t) for seed, t in enumerate("ab")]
+    table = pd.concat(tasks, ignore_index=True).rename(columns={"condition": "congruency"})
+    table["rt_ms"] += spread[table["participant"].astype(int) - 1] * table.eval(
+        "congruency == 'incongruent'"
+    )
+    answers = pd.DataFrame(
+        rng.integers(1, 3, (12, 3)) + np.arange(12)[:, None] // 3, columns=[*"xyz"]
+    )
+    item = {"type": "scale", "filler": False, "subscale": [], "reverse": False}
+    step = {"kind": "questionnaire", "name": "worry", "max_missing": 0}
+    protocol = {"step": [step | {"items": [item | {"name": name} for name in answers]}]}
+    records = [
+        {"participant": f"{n:03d}", "protocol": protocol, "answers": given}
+        for n, given in enumerate(answers.to_dict("records"), start=1)
+    ]
+    results = run(table, {"native": True, "sessions": records}).results
+    a, b = (stroop(table[table["task"] == task]).to_numpy() for task in "ab")
+    covariance = answers.cov().to_numpy()
+    alpha = 1.5 * (1 - covariance.trace() / covariance.sum())
+    own, other = results["reliability"], results["reliability"]["others"]["b"]
+    for name, values, reliability in (
+        ("worry", answers.sum(axis=1), alpha),
+        ("b_ms", b, other["split_half"]),
+    ):
+        expected = np.corrcoef(a, values)[0, 1] / np.sqrt(own["split_half"] * reliability)
+        assert results["covariates"][name]["a"]["r_corrected"] == approx(expected)
+    assert results["text"]["results"].count("The correlation of") == 3
+
+
 def test_equivalence_reaches_the_finding_and_the_text(trials):
     done = run(trials, by="session", equivalence=200)
     (test,) = done.results["by"]["session"]["stroop"]["differences"]
