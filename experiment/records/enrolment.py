@@ -111,6 +111,8 @@ def enrol(
         group = _group_for(protocol, own, others, seed, arm, share)
         steps = steps_for(protocol, group, seed)
         rehearse(protocol, group, seed)
+        if share:
+            details["station_share"] = str(share)
         return SessionLog.create(
             study,
             participant,
@@ -123,7 +125,7 @@ def enrol(
             section_order=[name for name, _ in groupby(step.section for step in steps) if name],
             arm_given=arm is not None,
             steps_done=0,
-            **({"station_share": str(share)} if share else {}) | details,
+            **details,
         )
 
 

@@ -50,7 +50,8 @@ def plan_rename(study: Study, old: str, new: str) -> Renaming:
         is_this = ids == (old, new) if ids == study.renaming else {*ids} == {old, new}
         if not is_this and ({old, new} & {*ids} or ids == study.renaming):
             raise StrooplabError(problem)
-    files, staying = [], []
+    files: list[SessionFile] = []
+    staying: list[SessionFile] = []
     for file in study.files:
         if file.participant in (old, new) and not file.path.name.endswith(UNFINISHED_SUFFIX):
             changes = with_new_id(file.path, old, new) != file.path.read_bytes()
