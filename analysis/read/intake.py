@@ -3,8 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +21,7 @@ from .formats.stack import Stack
 from .options import ReadOptions
 from .own_logs.session_files import SessionFile, read_session_file
 from .table.rows import Rows
+from .table.spelling import check_spelling
 
 Progress = Callable[[int, int], None]
 
@@ -46,20 +46,14 @@ class Intake:
         """Every table in the files, with those that have the same columns put together."""
         alike: dict[object, Stack] = defaultdict(Stack)
         done, total = 0, sum(file.size for file in self.files.values())
-        with ThreadPoolExecutor(2) as pool, ExitStack() as stack:
-            stack.callback(pool.shutdown, cancel_futures=True)
-            # Small CSV files come by the thousand, and pyarrow parses them outside Python's lock.
-            small = (f for f in self.files.values() if f.path.suffix == ".csv" and f.size < 10**6)
-            parsing = {file.path: pool.submit(self._parse, file) for file in small}
-            for file in self.files.values():
-                with self._attempt([str(file.path)], file.named):
-                    job = parsing.pop(file.path, None)
-                    for sheet in self._unseen(file, job.result() if job else self._parse(file)):
-                        names = frozenset(sheet.table.column_names)
-                        alike[names, sheet.has_header, sheet.is_json].add(sheet)
-                done += file.size
-                if progress:
-                    progress(done, total)
+        for file in self.files.values():
+            with self._attempt([str(file.path)], file.named):
+                for sheet in self._unseen(file, self._parse(file)):
+                    names = sheet.unparsed[0].names if sheet.unparsed else sheet.table.column_names
+                    alike[frozenset(names), sheet.has_header, sheet.is_json].add(sheet)
+            done += file.size
+            if progress:
+                progress(done, total)
         batches = [Rows(stack) for stack in alike.values()]
         pa.default_memory_pool().release_unused()
         return batches
@@ -77,6 +71,8 @@ class Intake:
         sheets = read_sheets(file.path, raw, self.options.no_header, self.options.encoding)
         if not any(len(sheet.lines) for sheet in sheets):
             raise NotData("it has no whole row under its header")
+        if sheets[0].encoding and not self.options.encoding:
+            check_spelling(file.path, raw, sheets[0].encoding)
         return [sheet for sheet in sheets if len(sheet.lines)]
 
     def _unseen(self, file: File, sheets: list[Sheet]) -> list[Sheet]:

@@ -8,17 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
 from ....stimuli.tablefile import DELIMITERS, Line, OpenQuote, split_lines
 from ..files import limits
 from ..findings import NotData, Unreadable
 from .header import SAMPLE_ROWS, build_sheet, find_header, is_number, usual_names
-from .sheet import CODED, Sheet, unique_names
+from .sheet import Layout, Sheet, unique_names
 
 _SAMPLE_BYTES = 300_000
-
-_Layout = tuple[ReadOptions, ParseOptions, ConvertOptions]
+_SMALL_BYTES = 1_000_000
 
 
 def read_delimited(path: Path, data: bytes, no_header: bool = False) -> Sheet:
@@ -27,7 +25,7 @@ def read_delimited(path: Path, data: bytes, no_header: bool = False) -> Sheet:
     sheet = layout and _read_regular(path, data, layout)
     if not sheet:
         data = _unwrapped(data)
-        delimiter = layout[1].delimiter if layout else _delimiter(data)
+        delimiter = layout.delimiter if layout else _delimiter(data)
         sheet = _read_irregular(path, data, delimiter, no_header)
     if sheet.cut_line is None and _last_row_is_cut(sheet, data):
         last = len(sheet.lines) - 1
@@ -38,30 +36,29 @@ def read_delimited(path: Path, data: bytes, no_header: bool = False) -> Sheet:
 
 
 @lru_cache(maxsize=64)
-def _layout(line: bytes) -> _Layout | None:
+def _layout(line: bytes) -> Layout | None:
     """How pyarrow is to read a file, if its first line is beyond doubt the header."""
     for delimiter in DELIMITERS:
         cells = next(csv.reader([line.decode()], delimiter=delimiter), [])
         if len(cells) < limits.MAX_COLUMNS and usual_names(cells) > 2:
             if any(is_number(cell) or '"' in cell for cell in cells):
                 return None
-            names = unique_names(cells)
-            return (
-                ReadOptions(column_names=names, skip_rows=1, use_threads=False, block_size=2**24),
-                ParseOptions(delimiter=delimiter),
-                ConvertOptions(column_types=dict.fromkeys(names, CODED)),
-            )
+            return Layout(unique_names(cells), delimiter)
     return None
 
 
-def _read_regular(path: Path, data: bytes, layout: _Layout) -> Sheet | None:
+def _read_regular(path: Path, data: bytes, layout: Layout) -> Sheet | None:
     """The quick way, for a file with one whole row on each line. None for any other."""
     rows = data.count(b"\n") - data.endswith(b"\n")
-    limits.check_shape(path, rows, len(layout[0].column_names))
-    if b'"' in data and (data.count(b'"') % 2 or f'{layout[1].delimiter} "'.encode() in data):
+    limits.check_shape(path, rows, len(layout.names))
+    if b'"' in data and (data.count(b'"') % 2 or f'{layout.delimiter} "'.encode() in data):
         return None
+    body = memoryview(data)[data.index(b"\n") + 1 :]
+    # Small files come by the thousand, and are parsed far quicker together.
+    if len(data) < _SMALL_BYTES and b"[{" not in data and layout.surely_fits(data):
+        return Sheet(path, layout.empty, np.arange(2, rows + 2), unparsed=(layout, body))
     try:
-        table = read_csv(pa.BufferReader(data), *layout)
+        table = layout.parse(body)
     except pa.ArrowException:
         return None
     return Sheet(path, table, np.arange(2, rows + 2)) if len(table) == rows else None

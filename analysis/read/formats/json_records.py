@@ -46,7 +46,7 @@ def read_json_records(path: Path, text: str) -> Sheet:
 
 def unpack_json_cells(sheet: Sheet) -> Sheet:
     """A survey may keep each person's trials as JSON in one cell. Any other sheet is unchanged."""
-    if any(is_rt(name) or name == "sender" for name in sheet.table.column_names):
+    if sheet.unparsed or any(is_rt(n) or n == "sender" for n in sheet.table.column_names):
         return sheet
     if not any(pc.any(pc.starts_with(c.cast("string"), "[{")).as_py() for c in sheet.table.columns):
         return sheet

@@ -10,17 +10,38 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pyarrow import csv
 
 from ..files import limits
 
-# Logs repeat a few values, so each column is held as codes into a list of them.
-CODED = pa.dictionary(pa.int32(), pa.string())
+
+class Layout:
+    """The columns and the delimiter of the files that begin with one header line."""
+
+    def __init__(self, names: list[str], delimiter: str) -> None:
+        self.names, self.delimiter = names, delimiter
+        self.empty = pa.table([coded([])] * len(names), names)
+        self._text = bytes(set(range(256)) - set(f'"\n{delimiter}'.encode()))
+
+    def surely_fits(self, data: bytes) -> bool:
+        """Whether each line ends and has every cell, and no quoted cell holds a delimiter."""
+        marks = data.translate(None, self._text).replace(b'""', b"")
+        line = f"{self.delimiter * (len(self.names) - 1)}\n".encode()
+        return data.endswith(b"\n") and marks == line * marks.count(b"\n")
+
+    def parse(self, rows: bytes | memoryview) -> pa.Table:
+        return csv.read_csv(
+            pa.BufferReader(rows),
+            csv.ReadOptions(column_names=self.names, use_threads=False, block_size=2**24),
+            csv.ParseOptions(delimiter=self.delimiter),
+            csv.ConvertOptions(column_types=self.empty.schema),
+        )
 
 
 @dataclass
 class Sheet:
     path: Path
-    table: pa.Table  # of CODED columns; None once a Stack has taken it
+    table: pa.Table  # of coded columns; None once a Stack has taken it
     lines: NDArray[np.int64]
     line_word: str = "line"
     tab: str = ""  # the worksheet, where a workbook has several
@@ -30,6 +51,7 @@ class Sheet:
     faults: dict[int, str] = field(default_factory=dict)  # by row
     cut_line: int | None = None  # a half-written last row, which is not among the rows
     encoding: str | None = None  # if it is not Unicode
+    unparsed: tuple[Layout, memoryview] | None = None  # rows that are not yet in `table`
 
     @property
     def label(self) -> str:
@@ -59,6 +81,7 @@ def unique_names(header: Iterable[str]) -> list[str]:
 
 
 def coded(cells: Sequence[str]) -> pa.Array:
+    """Logs repeat a few values, so each column is held as codes into a list of them."""
     try:
         return pa.array(cells, pa.string()).dictionary_encode()
     except UnicodeError:

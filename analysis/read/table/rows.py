@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from ...wording import as_written
-from ..findings import Choice, Findings, Question, Refusal, counted, listed, quoted, shown
+from ...wording import as_written, counted
+from ..findings import Choice, Findings, Question, Refusal, listed, quoted, shown
 from ..formats.sheet import Sheet
 from ..formats.stack import Stack
 from .text_column import Cells, Ints, Mask, changes, firsts
@@ -68,6 +68,10 @@ class Rows:
 
     def per_sheet(self, text: Callable[[Sheet], str]) -> Cells:
         return Cells.of(self.sheet, [text(sheet) for sheet in self.sheets])
+
+    def by_place(self, place: str = "@file") -> Cells:
+        """The name of each row's folder for @folder, and else of its file."""
+        return self.per_sheet(lambda sheet: sheet.folder if place == "@folder" else sheet.stem)
 
     @cached_property
     def parts(self) -> Ints:
@@ -159,7 +163,9 @@ class Rows:
         return Refusal(*self.found.questions.values())
 
     def ask(self, text: str, choices: Sequence[Choice], row: int | Mask | None = None) -> None:
-        self.found.questions[text] = Question(f"{self.place(row)}: {text}", choices)
+        guessed = not text.isascii() and any(sheet.encoding for sheet in self.sheets)
+        hint = " If letters look wrong, add --encoding NAME." * guessed
+        self.found.questions[text] = Question(f"{self.place(row)}: {text}{hint}", choices)
 
     def note(self, text: str, row: int | Mask | None = None) -> None:
         self.found.notes.append(f"{self.place(row)}: {text}")

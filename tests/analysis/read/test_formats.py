@@ -108,3 +108,18 @@ def test_sizes_are_refused_before_loading(tmp_path):
     content = bytearray(path.read_bytes())
     struct.pack_into("<i", content, 80, 10**9)  # the number of cases
     assert "more than strooplab reads" in refusal(save(tmp_path, "a.sav", bytes(content)))
+
+
+@pytest.mark.parametrize("count", [199, 200, 201, 401])
+def test_small_files_parsed_together_keep_their_own_rows(tmp_path, count):
+    """Among them are files that must be parsed alone, and files with another order of columns."""
+    shapes = [
+        "trial,type,rt,remark\n1,congruent,{0},\n2,conflict,{1},\n",
+        'trial,type,rt,remark\n"1","congruent","{0}","say ""a"" now"\n2,conflict,{1},\n',
+        'trial,type,rt,remark\n1,congruent,{0},"a, b"\n\n2,conflict,{1},\n',
+        "remark,rt,type,trial\n,{0},congruent,1\n,{1},conflict,2\n",
+    ]
+    for n in range(count):
+        save(tmp_path, f"p{n}.csv", shapes[n // 3 % 4].format(400 + n, 900 + n))
+    got = read(tmp_path).trials[["participant", "rt_ms"]].to_numpy().tolist()
+    assert got == [[f"p{n}", base + n] for n in range(count) for base in (400, 900)]
