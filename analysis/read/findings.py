@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ...stimuli.errors import StrooplabError
+from .. import wording
 
 WINDOWS = os.name == "nt"
 _SPECIAL_IN_QUOTES = r'["“”„$`%!\\]'
@@ -113,18 +114,11 @@ def shown(text: object) -> str:
 
 
 def listed(items: Iterable[object], most: int = 6) -> str:
-    texts = [str(item) for item in items]
-    if len(texts) > most:
-        texts[most:] = [f"{len(texts) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+    return wording.listed(items, most)
 
 
 def quoted(items: Iterable[object], most: int = 6) -> str:
     return listed(map(shown, items), most)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def option(name: str, value: str) -> str:

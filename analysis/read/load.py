@@ -7,8 +7,9 @@ import pandas as pd
 import pyarrow as pa
 
 from ...stimuli.errors import StrooplabError
+from ..wording import counted
 from .dataset import EXTERNAL, Dataset
-from .findings import counted, listed, option
+from .findings import listed, option
 from .intake import Intake, Progress
 from .options import ReadOptions, with_mapping
 from .other_logs.recognise import check_is_data

@@ -14,7 +14,6 @@ from ..tools.base import Tool
 from .times import first_in_list
 
 WRONG, RIGHT, MISSED = 0, 1, 2
-_VERDICTS = "status|outcome|result|score|feedback|hit|success|ok|right"
 _MOST_CODES = 12
 _ALL_RIGHT = choice("every response is to count as right", accuracy_column="@none")
 
@@ -78,8 +77,8 @@ def _holds_verdicts(rows: Rows, name: str) -> bool:
 
 def _holds_verdict_words(rows: Rows, name: str) -> bool:
     found = set(map(v.key, rows.labels(name)))
-    known = v.RIGHT | v.WRONG | v.NO_RESPONSE
-    return bool(found & (v.RIGHT - {"right", "ok"})) and found <= known
+    known = v.WORDS.right | v.WORDS.wrong | v.WORDS.no_response
+    return bool(found & (v.WORDS.right - {"right", "ok"})) and found <= known
 
 
 def _could_be_accuracy(rows: Rows, name: str, in_use: bool) -> bool:
@@ -95,16 +94,16 @@ def _could_be_accuracy(rows: Rows, name: str, in_use: bool) -> bool:
     at = np.flatnonzero(rows.live)
     stretches = changes(rows[name].codes[at]).sum() + 1
     scattered = stretches > (sum(labels.values()) - max(labels.values())) / 2
-    return v.matches(_VERDICTS, name) or bool(codes and lopsided and scattered)
+    return v.matches(v.NAMES.verdict, name) or bool(codes and lopsided and scattered)
 
 
 def _meaning(text: str, column: str) -> int | None:
     word = v.key(text)
-    if word in v.NO_RESPONSE:
+    if word in v.WORDS.no_response:
         return MISSED
     if (truth := v.truth(text)) is not None:
         return int(truth != v.matches(v.ERROR, column))
-    return RIGHT if word in v.RIGHT else WRONG if word in v.WRONG else None
+    return RIGHT if word in v.WORDS.right else WRONG if word in v.WORDS.wrong else None
 
 
 def _verdicts(rows: Rows, name: str, options: ReadOptions) -> Accuracy:

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ...wording import counted
 from ..dataset import CORE_COLUMNS, EXTERNAL, Design
-from ..findings import Findings, Question, at_most, choice, counted, listed, quoted, shown
+from ..findings import Findings, Question, at_most, choice, listed, quoted, shown
 from ..options import ReadOptions
 from ..table.text_column import Floats, Ints, Mask, by_group, changes, firsts, groups, repeats
 from ..tools.base import Tool

@@ -21,16 +21,6 @@ from .word_and_ink import (
     word_and_ink,
 )
 
-# Under such a name, 1 and TRUE can have only one meaning.
-_SAYS_WHICH = r"(is)?(in)?([ck]ong|[ck]ongruente?|compatible|conflict)(trial)?|(is|colou?r)?match"
-# Under these, TRUE has one meaning, but 1 could be a code for either condition.
-_NOUNS = r"(stroop|trial|stim)?(in)?([ck]ongruen(cy|ce|z|cia|tie)|compatibility)"
-# These may hold the condition, and say nothing about its codes.
-_GENERAL = (
-    r"(?!.*second).*(cond|[ck]ong|compat|conflict|interferen|bedingung).*|(trial|stim|stimulus)?(type|code)"
-    r"|comp|con"
-)
-
 
 @dataclass(frozen=True)
 class Condition:
@@ -56,14 +46,14 @@ def find_condition(rows: Rows, options: ReadOptions) -> tuple[Condition, WordAnd
         if colours.doubt:
             rows.note(f"{colours.doubt}. They are taken to differ.")
         return _from_colours(colours), colours
-    if found := _labelled(rows):
+    if found := labelled(rows):
         return _agreed(rows, found, colours), colours
-    coded = [name for name in rows.find(_GENERAL) if 1 < len(rows.labels(name)) < 5]
+    coded = [name for name in rows.find(v.NAMES.condition) if 1 < len(rows.labels(name)) < 5]
     if colours and not colours.doubt:
         for name in coded:
             _check_codes(rows, name, colours)
         return _from_colours(colours), colours
-    for name in rows.find(f"{_GENERAL}|stim.*|image|picture|item"):
+    for name in rows.find(f"{v.NAMES.condition}|stim.*|image|picture|item"):
         if (codes := from_stimulus_names(rows[name], rows.labels(name))) is not None:
             return Condition(name, codes, f"the colours named in {name}"), None
     if coded:
@@ -80,10 +70,6 @@ def condition_choices(rows: Rows, colours: WordAndInk | None) -> list[Choice]:
     few = [name for name in rows.own if 1 < len(rows.labels(name)) < 5]
     names = [n for n in few if not v.matches(taken, n) and not any(map(v.colour, rows.labels(n)))]
     return colour_choices(rows, colours) + one_of("condition_column", names)
-
-
-def has_condition_labels(rows: Rows) -> bool:
-    return bool(_labelled(rows))
 
 
 def _from_colours(colours: WordAndInk) -> Condition:
@@ -120,13 +106,10 @@ def _check_codes(rows: Rows, name: str, colours: WordAndInk) -> None:
     usual = np.where(share > 0.5, CONGRUENT, INCONGRUENT)
     clash = at & (usual != colours.condition)
     follows = len(set(usual[at])) > 1 and clash.sum() < at.sum() / 10
-    if clash.any() and (follows or v.matches(f"{_SAYS_WHICH}|{_NOUNS}", name)):
+    if clash.any() and (follows or v.matches(f"{v.NAMES.flag}|{v.NAMES.congruency}", name)):
         text = f"{name} does not always agree with {colours.word} and {colours.ink}."
-        choices = [
-            *colour_choices(rows, colours),
-            choice(condition_column=name, ink_column="@none"),
-        ]
-        raise rows.error(text, clash, choices)
+        by_codes = choice(condition_column=name, ink_column="@none")
+        raise rows.error(text, clash, [*colour_choices(rows, colours), by_codes])
 
 
 def _coded(rows: Rows, name: str, meanings: dict[str, int], is_flag: bool = False) -> Condition:
@@ -140,7 +123,8 @@ def _coded(rows: Rows, name: str, meanings: dict[str, int], is_flag: bool = Fals
     return Condition(name, codes, f"{name}, where {listed(parts)}" if parts else name, is_flag)
 
 
-def _labelled(rows: Rows) -> list[Condition]:
+def labelled(rows: Rows) -> list[Condition]:
+    """The conditions by each column that spells them out."""
     names = (name for name in rows.own if not v.is_about_another_trial(name))
     return [found for name in names if (found := _by_labels(rows, name))]
 
@@ -152,7 +136,7 @@ def _by_labels(rows: Rows, name: str, told: bool = False) -> Condition | None:
     truths = {text: v.truth(text) for text in labels}
     known = {text: truth for text, truth in truths.items() if truth is not None}
     in_words = not any(text[0].isdigit() for text in known)
-    if v.matches(_SAYS_WHICH, name) or (v.matches(_NOUNS, name) and in_words):
+    if v.matches(v.NAMES.flag, name) or (v.matches(v.NAMES.congruency, name) and in_words):
         rest = {text: v.condition(text, short=True) for text in labels if text not in known}
         stray = sum(labels[text] for text in rest if rest[text] != v.NEUTRAL)
         numbers = any(text.lstrip("-")[:1].isdigit() for text in rest)
@@ -166,7 +150,7 @@ def _by_labels(rows: Rows, name: str, told: bool = False) -> Condition | None:
     for short in (True, False):
         named = {text: found for text in labels if (found := v.condition(text, short))}
         sides = set(named.values()) - {v.NEUTRAL}
-        fitting = told or v.matches(_GENERAL, name)
+        fitting = told or v.matches(v.NAMES.condition, name)
         if short:  # C and I could stand for anything, and need more to go on
             spelled = all(len(text) > 2 for text in named) and len(named) == len(labels)
             enough = len(sides) == 2 and (fitting or (spelled and "same" not in named))
@@ -213,7 +197,7 @@ def _as_told(rows: Rows, options: ReadOptions, colours: WordAndInk | None) -> Co
         name = rows.require(options.condition_column, "condition-column")
     else:
         fits = [n for n in rows.own if any(test(t) for t in rows.labels(n) for test in told)]
-        fits = [name for name in fits if v.matches(_GENERAL, name)] or fits
+        fits = [name for name in fits if v.matches(v.NAMES.condition, name)] or fits
         if len(fits) != 1:
             text = "no one column holds the values that you gave for the conditions."
             raise rows.error(text, choices=one_of("condition_column", fits))
@@ -261,7 +245,7 @@ def _own_names(name: str, meanings: dict[str, int]) -> tuple[str, str] | None:
     """What the file calls the two sides, if they are something else, such as threat and neutral."""
     sides = [[t for t in meanings if meanings[t] == code] for code in (CONGRUENT, INCONGRUENT)]
     if all(len(t) < 3 or v.truth(t) is not None for t in meanings):
-        if name.isdigit() or v.matches(f"{_GENERAL}|.*stroop.*", name):
+        if name.isdigit() or v.matches(f"{v.NAMES.condition}|.*stroop.*", name):
             return None
         sides = [[f"{name} {text}" for text in side] for side in sides]
     elif any(v.condition(text, short=True) == v.INCONGRUENT for text in meanings):

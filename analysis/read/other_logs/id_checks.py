@@ -2,16 +2,13 @@
 
 import numpy as np
 
-from ..findings import Choice, choice, one_of, shown
+from ..findings import choice, one_of, shown
 from ..table import vocabulary as v
 from ..table.rows import Rows
 from ..table.text_column import Floats, Ints, by_group, changes, groups, repeats
 from .order import telling_apart
 from .people import People
 
-_TRAITS = "age|sex|gender|geschlecht|alter|handedness|study|experiment|site|lab|school|class"
-# Columns that divide one person's trials.
-_PARTS = f"(?!code$)({v.ROLE}|.*({v.BLOCK}|{v.SESSION}|{v.TRIAL})|run.*|rep.*|cycle|round)"
 _ONE_PERSON = choice("each file is one person's trials", participant_column="@file")
 
 
@@ -24,7 +21,7 @@ def ask_about_hidden_ids(
     kinds = len(np.unique(condition[at]))
     text = "no column is named as the participant"
     names = []
-    for name in (name for name in rows.own if name not in known and not v.matches(_PARTS, name)):
+    for name in (n for n in rows.own if n not in known and not v.matches(v.NAMES.parts, n)):
         # An id cuts the table into whole little experiments.
         values = groups(runs, rows[name].codes[at])
         count = int(values.max()) + 1
@@ -35,7 +32,7 @@ def ask_about_hidden_ids(
             names.append(name)
     keys = [people.runs, people.sessions.codes, condition, *counters]
     if counters and repeats(*(key[at] for key in keys)).mean() > 0.1 and len(rows.sheets) == 1:
-        names += [name for name in telling_apart(rows, at, *keys) if not v.matches(_PARTS, name)]
+        names += _parting(rows, at, *keys)
         by_run = [choice("each start is another person", participant_column="@run")]
         text += ", and the trial numbers start again."
     elif bare and not counters and len(rows.sheets) < 3 and len(at) > kinds:
@@ -55,16 +52,19 @@ def ask_about_shared_ids(rows: Rows, people: People, counters: list[Ints], known
     at = np.flatnonzero(rows.live)
     who = groups(people.runs, people.ids.codes, people.sessions.codes)
     again = repeats(who[at], *(count[at] for count in counters)) & bool(counters)
-    names = rows.find(_TRAITS if counters and again.mean() < 0.1 else f"{_TRAITS}|{v.GROUP}")
+    no_groups = counters and again.mean() < 0.1
+    names = rows.find(v.NAMES.traits if no_groups else f"{v.NAMES.traits}|{v.NAMES.group}")
     if again.mean() >= 0.1:
-        names += [n for n in telling_apart(rows, at, who, *counters) if not v.matches(_PARTS, n)]
+        names += _parting(rows, at, who, *counters)
     for name in (name for name in names if name not in known):
         filled = at[rows[name].filled[at]]
         share = _shares(who[filled], rows[name].codes[filled])
         if (split := (share > 0.1) & (share < 0.9)).any():
             row = int(filled[split.argmax()])
             text = f"participant {shown(people.ids[row])} has more than one {name}."
-            rows.ask(text, _apart_or_together(name, people.columns[0]), row)
+            own = people.columns[0]
+            apart = choice("different people share an id", participant_column=(name, own))
+            rows.ask(text, [apart, choice("each id is one person", participant_column=own)], row)
             return
     doubled = by_group(again, who[at], "mean") > 0.3
     if 0 < len(np.unique(who[at][doubled])) <= len(np.unique(who[at])) / 2:
@@ -73,11 +73,8 @@ def ask_about_shared_ids(rows: Rows, people: People, counters: list[Ints], known
         people.runs[at[again & doubled]] += people.runs.max() + 1
 
 
-def _apart_or_together(name: str, own: str) -> list[Choice]:
-    return [
-        choice("different people share an id", participant_column=(name, own)),
-        choice("each id is one person", participant_column=own),
-    ]
+def _parting(rows: Rows, at: Ints, *keys: Ints) -> list[str]:
+    return [name for name in telling_apart(rows, at, *keys) if not v.matches(v.NAMES.parts, name)]
 
 
 def _shares(who: Ints, codes: Ints) -> Floats:

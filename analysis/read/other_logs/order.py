@@ -105,9 +105,8 @@ def _sorted_positions(outer: list[Ints | Floats], count: Floats) -> Ints:
     order = np.lexsort((count, *outer[::-1]))
     step = np.nan_to_num(np.diff(count[order], prepend=np.nan), nan=2)
     new = changes(groups(*outer)[order])
-    if (step[~new] == 1).sum() <= len(
-        step
-    ) / 2:  # a clock, whose steps say nothing about lost trials
+    # The steps of a clock say nothing about lost trials.
+    if (step[~new] == 1).sum() <= len(step) / 2:
         step = np.sign(step)
     position = np.zeros(len(order), dtype=np.int64)
     position[order] = np.cumsum(np.where(new, 2, np.clip(np.ceil(step), 0, 2)))

@@ -34,11 +34,8 @@ class People:
 
 def identify(tool: Tool, options: ReadOptions) -> People:
     rows, runs = tool.rows, tool.runs
-    names = [
-        name if name in BY_PLACE else rows.require(name, "participant-column")
-        for name in dict.fromkeys(options.participant_column)
-    ] or _the_id_column(tool)
-    by_file = _by_place(rows, "@run", runs)
+    names = told_id_columns(rows, options) or _the_id_column(tool)
+    by_file = _cells(rows, "@run", runs)
     session = options.session_column
     if not session:
         session = rows.first(tool.session)
@@ -52,7 +49,7 @@ def identify(tool: Tool, options: ReadOptions) -> People:
         several = by_file.distinct(rows.live) > len(np.unique(rows.sheet[rows.live]))
         rows.decide(f"Participant: {'each run in the file' if several else 'the file name'}.")
     else:
-        parts = [_by_place(rows, n, runs) if n in BY_PLACE else rows[n] for n in names]
+        parts = [_cells(rows, name, runs) for name in names]
         ids = _joined(parts) if len(parts) > 1 else parts[0]
         named = np.full(len(rows), not set(names) <= set(BY_PLACE))
         if names[0] not in BY_PLACE:
@@ -60,7 +57,7 @@ def identify(tool: Tool, options: ReadOptions) -> People:
             named &= ~unnamed
         rows.decide(f"Participant: {' with '.join(map(_spoken, names))}.")
     if session:
-        sessions = _by_place(rows, session, runs) if session in BY_PLACE else rows[session]
+        sessions = _cells(rows, session, runs)
         sessions = sessions.renamed(lambda text: re.sub(r"^0*(\d+)([.,]0)?$", r"\1", text) or "1")
         rows.decide(f"Session: {_spoken(session)}.")
     mangled = ids.where(re.compile(r"\d([.,]\d+)?[eE]\+\d+").fullmatch)
@@ -68,17 +65,20 @@ def identify(tool: Tool, options: ReadOptions) -> People:
     return People(ids, sessions, runs, named, names, session)
 
 
+def told_id_columns(rows: Rows, options: ReadOptions) -> list[str]:
+    names = dict.fromkeys(options.participant_column)
+    return [n if n in BY_PLACE else rows.require(n, "participant-column") for n in names]
+
+
 def _spoken(name: str) -> str:
     places = {"@folder": "the folder's name", "@run": "each run"}
     return places.get(name, "the file name") if name.startswith("@") else name
 
 
-def _by_place(rows: Rows, place: str, runs: Ints) -> Cells:
-    if place == "@folder":
-        return rows.per_sheet(lambda sheet: sheet.folder)
-    stems = rows.per_sheet(lambda sheet: sheet.stem)
-    if place == "@file":
-        return stems
+def _cells(rows: Rows, place: str, runs: Ints) -> Cells:
+    """A column, or the labels that @file, @folder or @run stands for."""
+    if place != "@run":
+        return rows.by_place(place) if place in BY_PLACE else rows[place]
     # Runs with no trials are numbered last, so that the others are 1, 2, 3 and so on.
     at = np.concatenate([np.flatnonzero(rows.live), np.flatnonzero(rows.content & ~rows.live)])
     first = at[firsts(runs[at])]

@@ -16,18 +16,11 @@ from ..tools.base import Tool
 from .assemble import Part
 from .condition import Condition
 from .order import telling_apart
+from .people import BY_PLACE, told_id_columns
 from .task import find_reading, name_design
 from .times import REWRITTEN, measured_columns, unit_choices
 
-_NOT_TIMES = re.compile(
-    r"acc|err|fehler|fout|correct|sd$|std|se$|var|count|num|n$|pct|percent|prop|diff|effect|minus"
-)
-_TOTALS = (
-    "(class|group|grand|overall)?(mean|average|avg|median|total|sum)(time|rt)?|sd|stdev|std|min|max"
-    "|standarddeviation|mittelwert|durchschnitt|summe|media|promedio|moyenne|gemiddelde|example"
-)
 _MOST_CELLS = 8  # for one person and condition
-_IDS = "id|nr|no|number|name|nombre|nom|naam|initials|code|schuler|alumno|eleve|leerling"
 
 
 def condition_columns(rows: Rows, options: ReadOptions) -> dict[str, list[str]]:
@@ -41,7 +34,7 @@ def condition_columns(rows: Rows, options: ReadOptions) -> dict[str, list[str]]:
             name
             for name in rows.own
             if v.condition(name, short=True) == condition
-            and not any(_NOT_TIMES.match(word) for word in v.words(name))
+            and not any(re.match(v.NAMES.not_times, word) for word in v.words(name))
         ]
         if names := [name for name in names if _holds_times(rows, name)]:
             found[condition] = names
@@ -74,7 +67,7 @@ def read_wide_means(tool: Tool, columns: dict[str, list[str]], options: ReadOpti
     names = {condition: found[0] for condition, found in columns.items()}
     rows.decide(f"One row for each person, with times in {quoted(names.values())}.")
     for name in rows.own:
-        totals = rows[name].where(lambda text: v.matches(_TOTALS, text))
+        totals = rows[name].where(lambda text: v.matches(v.NAMES.totals, text))
         if totals.sum() < 8 and not totals[rows.live].all():
             rows.leave_out_with_note(totals, "a total, not a person", "with a total or an example")
     rows.damage_ragged_rows()
@@ -91,12 +84,8 @@ def read_wide_means(tool: Tool, columns: dict[str, list[str]], options: ReadOpti
     unit = _unit(rows, names, times, options)
     _check_people_differ(rows, ids, sessions, list(times.values()))
     rows.settle_damage(ids, options.skip_damaged)
-    frames = [
-        _frame(
-            rows, ids, sessions, rows.constant(c), times[c], unit, {*names.values(), *id_columns}
-        )
-        for c in names
-    ]
+    used = {*names.values(), *id_columns}
+    frames = [_frame(rows, ids, sessions, rows.constant(c), times[c], unit, used) for c in names]
     frame = pd.concat(frames).sort_values("@row", kind="stable").dropna(subset="rt_ms")
     frame["@order"] = np.arange(len(frame))
     sides = names.get(v.CONGRUENT, v.CONGRUENT), names[v.INCONGRUENT]
@@ -168,12 +157,8 @@ def _times(rows: Rows, name: str, options: ReadOptions) -> Floats:
 
 
 def _id_columns(rows: Rows, options: ReadOptions) -> list[str]:
-    if options.participant_column:
-        return [
-            name if name.startswith("@") else rows.require(name, "participant-column")
-            for name in options.participant_column
-        ]
-    return list(filter(None, [rows.first(v.PARTICIPANT, _IDS)]))
+    named = rows.first(v.PARTICIPANT, v.NAMES.ids)
+    return told_id_columns(rows, options) or ([named] if named else [])
 
 
 def _people(
@@ -194,7 +179,7 @@ def _people(
     if len(columns) == 1 and columns[0] in rows.own and rows[columns[0]].filled[counted].all():
         ids = rows[columns[0]]
     elif columns == ["@file"]:
-        ids = rows.per_sheet(lambda sheet: sheet.stem)
+        ids = rows.by_place()
     else:
         ids = Cells.of(np.arange(len(rows)), [label(row) for row in range(len(rows))])
     rows.decide(f"Participant: {' with '.join(columns) or 'each row'}.")
@@ -202,9 +187,8 @@ def _people(
     if not session:
         return ids, rows.constant("1")
     rows.decide(f"Session: {session}.")
-    if session in ("@file", "@run", "@folder"):
-        by_folder = session == "@folder"
-        return ids, rows.per_sheet(lambda s: s.folder if by_folder else s.stem)
+    if session in BY_PLACE:
+        return ids, rows.by_place(session)
     return ids, rows[rows.require(session, "session-column")].renamed(lambda text: text or "1")
 
 
@@ -257,11 +241,8 @@ def _check_people_differ(
     keys = [ids.codes, sessions.codes, *within]
     rows.leave_out_with_note(repeats(rows.live, *keys, *times), "given twice", "given twice")
     if (again := repeats(rows.live, *keys) & rows.live).any():
-        names = (
-            telling_apart(rows, np.flatnonzero(rows.live), *keys)
-            if len(rows.sheets) < 2
-            else ["@file"]
-        )
+        at = np.flatnonzero(rows.live)
+        names = telling_apart(rows, at, *keys) if len(rows.sheets) < 2 else ["@file"]
         choices = [choice("they are sessions", session_column=name) for name in names]
         rows.ask(
             f"the participant {quoted(ids.counts(again), 3)} has more than one row.",
@@ -286,7 +267,7 @@ def _frame(
         "@row": np.flatnonzero(live),
         "@order": np.flatnonzero(live),
         "@run": rows.sheet[live],
-        "@named": bool(used & set(rows.find(f"{v.PARTICIPANT}|{_IDS}"))),
+        "@named": bool(used & set(rows.find(f"{v.PARTICIPANT}|{v.NAMES.ids}"))),
     }
     taken = {*used, *ours, *CORE_COLUMNS}
     return pd.DataFrame(ours | {n: typed(rows[n], live) for n in rows.own if n not in taken})

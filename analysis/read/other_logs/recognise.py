@@ -5,7 +5,7 @@ from ..options import ReadOptions
 from ..table import vocabulary as v
 from ..table.rows import Rows
 from ..tools.base import Tool
-from .condition import has_condition_labels
+from .condition import labelled
 from .per_person import condition_columns
 from .times import measured_columns
 from .word_and_ink import word_and_ink
@@ -31,7 +31,7 @@ def check_is_data(tool: Tool, options: ReadOptions, strict: bool) -> None:
         return
     if condition_columns(rows, options) or (tool.rt_columns() and type(tool) is not Tool):
         return
-    if tool.rt_columns() and has_condition_labels(rows):
+    if tool.rt_columns() and labelled(rows):
         return
     # A table of results may have a column named rt too, but not one with so many different times.
     times = measured_columns(rows, among=tool.rt_columns())
@@ -49,7 +49,7 @@ def _may_be_trials(tool: Tool) -> bool:
     """Whether a table has both something like a design and something like measurements."""
     rows = tool.rows
     design = (
-        has_condition_labels(rows)
+        labelled(rows)
         or rows.first("cond.*|trialtype")
         or word_and_ink(rows, ReadOptions())
         or (tool.rt_columns() and rows.first(f"{v.PARTICIPANT}|{v.ACCURACY}"))

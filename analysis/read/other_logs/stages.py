@@ -14,7 +14,7 @@ from ..table.rows import Rows
 from ..table.text_column import Cells
 from ..tools.base import Tool, other_task
 from .assemble import Part, assemble, same_id
-from .condition import has_condition_labels
+from .condition import labelled
 from .order import find_runs
 from .people import id_columns
 from .per_person import condition_columns, has_only_means, read_wide_means
@@ -110,7 +110,7 @@ def _id_columns(tool: Tool, options: ReadOptions) -> list[str]:
 
 def _plain_ids(tool: Tool, options: ReadOptions) -> Cells:
     names = _id_columns(tool, options)
-    return tool.rows[names[-1]] if names else tool.rows.per_sheet(lambda sheet: sheet.stem)
+    return tool.rows[names[-1]] if names else tool.rows.by_place()
 
 
 def _people_left_out(tools: list[Tool], data: Dataset) -> dict[str, str]:
@@ -127,7 +127,7 @@ def _people_left_out(tools: list[Tool], data: Dataset) -> dict[str, str]:
 
 
 def _times_by_condition(tool: Tool, options: ReadOptions) -> dict[str, list[str]]:
-    if type(tool) is not Tool or has_condition_labels(tool.rows):
+    if type(tool) is not Tool or labelled(tool.rows):
         return {}
     return condition_columns(tool.rows, options)
 

@@ -9,16 +9,8 @@ from ..table import vocabulary as v
 from ..table.rows import Rows
 from ..table.text_column import Mask, by_group
 from ..tools.base import Tool, other_task
-from .trial_rows import NOT_ROLES, is_filtered
+from .trial_rows import is_filtered
 from .word_and_ink import INCONGRUENT, WordAndInk
-
-_TASK = "(stroop|task)(type|kind|variant)|(.*task)|aufgabe|tache|tarea|tarefa|taak|paradigm"
-_ABOUT_TASK = (
-    f"{_TASK}|.*stroop.*|task(id|cue)|rule|cue|instruction|block(type|name|code)?|loop|part"
-)
-_READING = {"reading", "read", "wordreading", "readword", "lesen", "lezen", "lectura", "lecture"}
-_NAMING = {"naming", "colornaming", "colournaming", "benennen", "benoemen", "denomination"}
-_REVERSE = {"reverse", "reversed", "inverse", "inverso", "inverted", "umgekehrt", "omgekeerd"}
 
 
 def add_task_of_files(rows: Rows) -> None:
@@ -31,13 +23,15 @@ def find_reading(rows: Rows, condition: str | None, options: ReadOptions) -> Mas
     reading = rows.nothing
     for name in [name for name in rows.columns if name != condition]:
         labels = rows.labels(name)
-        if not 0 < len(labels) <= 12 or v.matches(NOT_ROLES, name):
+        if not 0 < len(labels) <= 12 or v.matches(v.NAMES.not_roles, name):
             continue
-        about_task = v.matches(_ABOUT_TASK, name) or any("stroop" in v.key(t) for t in labels)
+        about_task = v.matches(v.NAMES.about_task, name) or any(
+            "stroop" in v.key(t) for t in labels
+        )
         kinds = {text: _task(text, about_task or v.matches("cond.*", name)) for text in labels}
         read = [text for text in labels if kinds[text] == "word"]
-        plainly = v.matches(f"{_TASK}|task.*", name) or (
-            about_task and any(_task(t, False) or _REVERSE & set(v.words(t)) for t in read)
+        plainly = v.matches(f"{v.NAMES.task}|task.*", name) or (
+            about_task and any(_task(t, False) or v.WORDS.reverse & set(v.words(t)) for t in read)
         )
         if read := read * (plainly or "ink" in kinds.values()):
             reading |= rows[name].where(read.__contains__)
@@ -62,9 +56,9 @@ def find_reading(rows: Rows, condition: str | None, options: ReadOptions) -> Mas
 
 def _task(label: str, loosely: bool) -> str | None:
     parts = set(v.words(label)) | {v.key(label)}
-    if parts & _READING or (parts & _REVERSE and (loosely or "stroop" in parts)):
+    if parts & v.WORDS.reading or (parts & v.WORDS.reverse and (loosely or "stroop" in parts)):
         return "word"
-    if parts & _NAMING:
+    if parts & v.WORDS.naming:
         return "ink"
     ink = bool(parts & {"ink", "color", "colour", "farbe", "name"})
     word = bool(parts & {"word", "words", "wort", "meaning"})
@@ -75,7 +69,7 @@ def _mixes_tasks(name: str, labels: list[str]) -> bool:
     if len(labels) < 2 or all(v.condition(text, short=True) for text in labels):
         return False
     tasks = {other_task(text) or "stroop" * ("stroop" in v.key(text)) for text in labels} - {""}
-    return len(tasks) > 1 or v.matches(f"{_TASK}|event(type)?|screen", name)
+    return len(tasks) > 1 or v.matches(f"{v.NAMES.task}|event(type)?|screen", name)
 
 
 def ask_if_responses_follow_the_word(
@@ -117,7 +111,7 @@ def name_design(
     task = options.task or ""
     if not task and not has_colours:
         labels = [*tool.experiments().counts(rows.live), *rows.own]
-        labels += [text for name in rows.find(f"{v.ROLE}|test") for text in rows.labels(name)]
+        labels += [text for name in rows.find(f"{v.NAMES.role}|test") for text in rows.labels(name)]
         named = set(map(other_task, labels)) - {""}
         if len(named) == 1 and not any("stroop" in v.key(text) for text in labels):
             task = named.pop()

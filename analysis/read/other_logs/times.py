@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from ..findings import Choice, choice, counted, one_of, quoted
+from ...wording import counted
+from ..findings import Choice, choice, one_of, quoted
 from ..options import ReadOptions, matcher
 from ..table import vocabulary as v
 from ..table.numbers import read_numbers, simple_numbers
@@ -12,7 +13,6 @@ from ..table.rows import Rows
 from ..table.text_column import Cells, Floats, Ints, Mask, by_group
 from ..tools.base import Tool
 
-_VAGUE = "(stroop|answer|key)?(time|zeit|tiempo|temps|tijd|tid)(taken)?(ms|s|sec|seconds)?|ms|msec"
 _WORDS = re.compile(r"(?!-?inf)[^\d#]{2,30}", re.I)  # a label, and not a mangled number
 _HOUR_MS = 3_600_000
 _STRAY_MS = 100_000  # one such time is a break; many mean that decimal marks were lost
@@ -30,11 +30,8 @@ def measured_columns(rows: Rows, among: list[str] | None = None) -> list[str]:
         if len(values) > 3 and np.isfinite(values).mean() > 0.9:
             shuffled = np.nanmax(values) - np.nanmin(values) < 2 * len(cells.values)
             counts = shuffled and (np.nan_to_num(values) % 1 == 0).all() and np.nanmin(values) < 2
-            if (
-                0.2 < (np.diff(values) < 0).mean() < 0.8
-                and not counts
-                and (values > 0).mean() > 0.7
-            ):
+            unsorted = 0.2 < (np.diff(values) < 0).mean() < 0.8
+            if unsorted and not counts and (values > 0).mean() > 0.7:
                 found.append(name)
     return found
 
@@ -70,12 +67,11 @@ def _is_flag(rows: Rows, name: str) -> bool:
 
 def _unnamed_rt(rows: Rows) -> str:
     measured = measured_columns(rows)
-    if len(measured) == 1 and v.matches(_VAGUE, measured[0]):
+    if len(measured) == 1 and v.matches(v.NAMES.vague_time, measured[0]):
         return measured[0]
-    text = "no column is named as the response time" + ", nor does one look like it" * (
-        not measured
-    )
-    raise rows.error(f"{text}.", choices=one_of("rt_column", measured))
+    text = "no column is named as the response time"
+    text += "." if measured else ", nor does one look like it."
+    raise rows.error(text, choices=one_of("rt_column", measured))
 
 
 def first_in_list(text: str) -> str:
@@ -124,7 +120,7 @@ def read_times(tool: Tool, name: str, options: ReadOptions) -> Floats:
         rows.columns[name] = rows[name].renamed(first_in_list)
         return read_times(tool, name, options)
     if unread.any():
-        unread &= ~rows[name].where(lambda text: v.key(text) in v.NO_RESPONSE)
+        unread &= ~rows[name].where(lambda text: v.key(text) in v.WORDS.no_response)
         unread &= ~rows[name].where(matcher(options.missed))
         if words := tuple(t for t in rows[name].counts(unread) if _WORDS.fullmatch(t)):
             miss = choice("that means no response", missed=(*options.missed, *words))
@@ -206,7 +202,7 @@ def find_misses(
 
 
 def no_response(cells: Cells) -> Mask:
-    words = cells.where(lambda text: v.key(text) in v.NO_RESPONSE)
+    words = cells.where(lambda text: v.key(text) in v.WORDS.no_response)
     return ~cells.filled | words | cells.one_of(["-1", "-1.0", "[none]"])
 
 

@@ -4,18 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ....stimuli.errors import StrooplabError
-from ..findings import (
-    Findings,
-    Question,
-    Refusal,
-    choice,
-    counted,
-    listed,
-    one_of,
-    option,
-    quoted,
-    shown,
-)
+from ...wording import counted
+from ..findings import Findings, Question, Refusal, choice, listed, one_of, option, quoted, shown
 from ..options import ReadOptions, matcher
 from ..table import vocabulary as v
 from ..table.rows import Rows
@@ -23,7 +13,6 @@ from ..table.text_column import Cells, Ints, Mask, changes, firsts, groups
 from ..tools.base import Tool, other_task
 
 _FEWEST_PRACTICE = 4
-NOT_ROLES = f"{v.SESSION}|group|.*(file|path|title|description).*"
 
 
 def apply_filters(rows: Rows, options: ReadOptions, used: set[str], strict: bool = True) -> None:
@@ -32,7 +21,9 @@ def apply_filters(rows: Rows, options: ReadOptions, used: set[str], strict: bool
         chosen: dict[str, Mask] = {}
         for text in filters:
             column, _, values = text.partition("=")
-            name = _filtered_column(rows, column.strip())
+            if column.strip() == "@file":
+                rows.columns["@file"] = rows.by_place()
+            name = rows.named(column.strip())
             if name is None and flag == "keep" and strict:
                 name = rows.require(column.strip(), flag)
             if name:
@@ -44,12 +35,6 @@ def apply_filters(rows: Rows, options: ReadOptions, used: set[str], strict: bool
             count = rows.leave_out(~found if flag == "keep" else found, f"--{flag}", gap=True)
             if count:
                 rows.decide(f"Rows: chosen by --{flag} on {name}.")
-
-
-def _filtered_column(rows: Rows, name: str) -> str | None:
-    if name == "@file":
-        rows.columns[name] = rows.per_sheet(lambda sheet: sheet.stem)
-    return rows.named(name)
 
 
 def check_filters_matched(options: ReadOptions, used: set[str]) -> None:
@@ -112,20 +97,17 @@ def pick(wanted: tuple[str, ...], present: list[str], flag: str) -> list[str]:
 def leave_out_practice(tool: Tool, options: ReadOptions) -> bool:
     """Leave out practice, however it is marked, and say whether there was any."""
     rows = tool.rows
-    marks = [mark for name in rows.own if (mark := _practice_in(rows, name, options))]
-    if own := tool.practice():
-        marks.append(own)
-    total = 0
-    for mask, how in marks:
-        if count := rows.leave_out(mask, "practice", gap=True):
+    marks = [*(_practice_in(rows, name, options) for name in rows.own), tool.practice()]
+    before = rows.live.sum()
+    for mask, how in filter(None, marks):
+        if rows.leave_out(mask, "practice", gap=True):
             rows.decide(f"Practice: {how}.")
-            total += count
-    return total > 0
+    return bool(rows.live.sum() < before)
 
 
 def leave_out_practice_files(batches: list[Rows]) -> None:
     """Files named as practice, beside others that are not."""
-    marks = [rows.per_sheet(lambda s: s.stem).where(names_practice) for rows in batches]
+    marks = [rows.by_place().where(names_practice) for rows in batches]
     if not all(mark.all() for mark in marks):
         for rows, mark in zip(batches, marks, strict=True):
             rows.leave_out_with_note(mark, "practice", "in files named as practice")
@@ -143,14 +125,14 @@ def _practice_in(rows: Rows, name: str, options: ReadOptions) -> tuple[Mask, str
     if not labels or kept:
         return None
     if all(v.truth(text) is not None for text in labels):
-        if v.matches(v.PRACTICE_FLAG, name):
+        if v.matches(v.NAMES.practice_flag, name):
             return rows[name].where(v.truth), f"true in {name}"
         if v.matches("(is)?(test|main)trial|istest", name):
             return rows[name].where(lambda text: v.truth(text) is False), f"false in {name}"
         return None
-    role = v.matches(v.ROLE, name) or v.is_practice(name)
-    if v.matches(NOT_ROLES, name) or not role:
-        pattern = "practi[cs]e" if v.matches(NOT_ROLES, name) else v.PLAINLY_PRACTICE
+    role = v.matches(v.NAMES.role, name) or v.is_practice(name)
+    if v.matches(v.NAMES.not_roles, name) or not role:
+        pattern = "practi[cs]e" if v.matches(v.NAMES.not_roles, name) else v.NAMES.plainly_practice
         found = [text for text in labels if v.matches(pattern, text) and len(labels) > 1]
     else:
         found = [text for text in labels if v.is_practice(text, weak=True)]
@@ -200,6 +182,7 @@ def note_short_openings(
 ) -> None:
     """A value that only everyone's first few trials have may mark practice, in any column."""
     names = [n for n in rows.own if n not in known and len(rows.labels(n)) == 2]
+    names = [name for name in names if not is_filtered(rows, name, options)]
     at = at[np.argsort(who.codes[at], kind="stable")]
     new_person = changes(who.codes[at])
     for name in names:
@@ -207,12 +190,7 @@ def note_short_openings(
         opening = codes == codes[0]
         only_opens = (opening & changes(codes) & ~new_person).sum() == 0
         short = _FEWEST_PRACTICE * new_person.sum() <= opening.sum() <= len(at) / 3
-        if (
-            opening[new_person].all()
-            and only_opens
-            and short
-            and not is_filtered(rows, name, options)
-        ):
+        if opening[new_person].all() and only_opens and short:
             label = rows[name][int(at[0])]
             rows.note(
                 f"everyone begins with a few trials in which {name} is {shown(label)}. They are "

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from ...wording import counted
 from ..dataset import CORE_COLUMNS
-from ..findings import NotData, Question, Unreadable, counted, quoted
+from ..findings import NotData, Question, Unreadable, quoted
 from ..options import ReadOptions
 from ..table import vocabulary as v
 from ..table.numbers import simple_numbers, typed
@@ -46,15 +47,10 @@ def read_trials(tool: Tool, options: ReadOptions) -> Part | None:
         return means
     people = identify(tool, options)
     rt = find_rt(tool, options)
-    block, trial = (
-        rows.first(*tool.block),
-        rows.named(options.trial_column or "") or rows.first(tool.trial),
-    )
-    known = {
-        rt,
-        *people.columns,
-        *filter(None, (people.session_column, condition.column, block, trial)),
-    }
+    block = rows.first(*tool.block)
+    trial = rows.named(options.trial_column or "") or rows.first(tool.trial)
+    design_columns = filter(None, (people.session_column, condition.column, block, trial))
+    known = {rt, *people.columns, *design_columns}
     target = (colours.word if options.task == "word" else colours.ink) if colours else None
     accuracy = find_accuracy(tool, rt, target, known, options)
     _leave_out_screens(tool, rt, accuracy, condition, colours)

@@ -41,20 +41,19 @@ class WordAndInk:
 def word_and_ink(rows: Rows, options: ReadOptions) -> WordAndInk | None:
     if options.ink_column == "@none":
         return None
-    loose = [n for n in rows.own if not (v.matches(v.NOT_SHOWN, n) or v.is_about_another_trial(n))]
+    loose = [name for name in rows.own if not v.matches(v.NAMES.not_shown, name)]
+    loose = [name for name in loose if not v.is_about_another_trial(name)]
     named = rows.find(v.WORD) or rows.find("stim|stimulus|item|stimulusitem1")
     if options.ink_column:
         inks = [rows.require(options.ink_column, "ink-column")]
     else:
-        inks = _holding(rows, rows.find(v.INK), _ink, 0.9) or _holding(
-            rows, [n for n in loose if v.matches(v.ANY_INK, n) and n not in named], _ink, 0.9
-        )
+        others = [n for n in loose if v.matches(v.NAMES.any_ink, n) and n not in named]
+        inks = _holding(rows, rows.find(v.INK), _ink, 0.9) or _holding(rows, others, _ink, 0.9)
     if options.word_column:
         words = [rows.require(options.word_column, "word-column")]
     else:
-        words = _holding(rows, named, v.colour, 0.3) or _holding(
-            rows, [n for n in loose if v.matches(v.ANY_WORD, n) and n not in inks], v.colour, 0.3
-        )
+        others = [n for n in loose if v.matches(v.NAMES.any_word, n) and n not in inks]
+        words = _holding(rows, named, v.colour, 0.3) or _holding(rows, others, v.colour, 0.3)
         if not words and not inks:  # a language we do not know, but the same in both columns
             pairs = [(w, i) for w in named for i in rows.find(v.INK) if _share_values(rows, w, i)]
             words, inks = ([pairs[0][0]], [pairs[0][1]]) if pairs else ([], [])
@@ -72,7 +71,7 @@ def colour_choices(rows: Rows, colours: WordAndInk | None) -> list[Choice]:
     """The pairs of columns that could be the word and its ink, the likeliest first."""
     pairs = [(colours.word, colours.ink)] if colours else []
     if not colours or colours.doubt:
-        names = [name for name in rows.own if not v.matches(v.NOT_SHOWN, name)]
+        names = [name for name in rows.own if not v.matches(v.NAMES.not_shown, name)]
         pairs += permutations(_holding(rows, names, _ink, 0.3)[:4], 2)
     return [
         choice(word_column=word, ink_column=ink)

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from ....experiment.logformat.table import SOURCES
 from ....experiment.logformat.trials import TRIALS
+from ...wording import counted
 from ..dataset import CORE_COLUMNS, Dataset
 from ..findings import (
     Choice,
@@ -20,7 +21,6 @@ from ..findings import (
     Refusal,
     at_most,
     choice,
-    counted,
     either,
     listed,
     one_of,

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .vocabulary import MISSING
+from .vocabulary import WORDS
 
 Mask = NDArray[np.bool_]
 Ints = NDArray[np.integer[Any]]
@@ -44,7 +44,7 @@ class Cells:
     @cached_property
     def filled(self) -> Mask:
         """The rows that hold a value, and not a blank, NA, None or the like."""
-        return ~self.one_of(MISSING)
+        return ~self.one_of(WORDS.missing)
 
     def __getitem__(self, row: int | np.integer[Any]) -> str:
         return str(self.values[int(self.codes[row])].as_py())

@@ -10,12 +10,6 @@ from ..table.numbers import simple_numbers
 from ..table.rows import NOT_A_TRIAL, Rows
 from ..table.text_column import Cells, Floats, Ints, Mask, groups
 
-_SCREENS = (
-    r"(fix|fixation|fixationcross|feedback|iti|isi|blank|break|pause|welcome|goodbye|debrief"
-    r"|instructions?|attentioncheck)\d*"
-)
-_SCREEN_COLUMNS = "trial(id|type|code|part|name|tag)|testpart|task|event(type)?|screen(name)?|type"
-
 
 class Tool:
     """Patterns match a column's whole name in lower case, without spaces or punctuation."""
@@ -51,8 +45,8 @@ class Tool:
     def prepare(self) -> None:
         """Leave out the rows that are not trials, and add columns worked out from others."""
         rows = self.rows
-        for name in rows.find(_SCREEN_COLUMNS):
-            screens = [t for t in rows.labels(name) if v.matches(_SCREENS, t)]
+        for name in rows.find(v.NAMES.screen_columns):
+            screens = [t for t in rows.labels(name) if v.matches(v.NAMES.screens, t)]
             if 0 < len(screens) < len(rows.labels(name)):
                 rows.leave_out(rows[name].where(screens.__contains__), NOT_A_TRIAL)
 
@@ -139,4 +133,6 @@ class ComponentTool(Tool):
 
 def other_task(text: str) -> str:
     """The name of the task, if `text` names one that is not Stroop's."""
-    return "" if "stroop" in v.key(text) else max(v.OTHER_TASKS & set(v.words(text)), default="")
+    return (
+        "" if "stroop" in v.key(text) else max(v.WORDS.other_tasks & set(v.words(text)), default="")
+    )

@@ -10,7 +10,6 @@ from ..table.rows import NOT_A_TRIAL, Rows
 from ..table.text_column import Cells, Mask, by_group, changes, groups
 from .base import Tool
 
-_TAGS = "trial(id|part|name|tag)|testpart|task|phase|expstage|stage"
 _TEST = re.compile("test|main|experiment|real")
 _STYLED_WORD = re.compile(
     r"(?<![-\w])color\s{0,9}[:=]\s{0,9}['\"]?(#\w+|rgb\([\d, ]+\)|[a-z]+)[^<>]{0,300}>"
@@ -47,7 +46,7 @@ class JsPsych(Tool):
         stimulus = rows[name] if (name := rows.first("stimulus")) else rows.constant("")
         if scored := rows.first(v.ACCURACY):
             judged = rows[scored].filled & rows.live
-            tags = [rows[name] for name in rows.find(f"trialtype|{_TAGS}")]
+            tags = [rows[name] for name in rows.find(f"trialtype|{v.NAMES.tags}")]
             # A miss may have no verdict. It shows a trial's stimulus, or one of the same make.
             make = stimulus.renamed(lambda text: re.sub(r"#?\w+", "x", text))
             kind = groups(make.codes, *(cells.codes for cells in tags))
@@ -84,7 +83,7 @@ class JsPsych(Tool):
         """Trials between a screen tagged as practice and one tagged as the test."""
         rows = self.rows
         screens = ~rows.live & ~rows.gaps
-        for name in (name for name in rows.own if v.matches(_TAGS, name)):
+        for name in (name for name in rows.own if v.matches(v.NAMES.tags, name)):
             opens = rows[name].where(lambda text: v.is_practice(text) and not _ends(text))
             closes = rows[name].where(
                 lambda text: _ends(text) if v.is_practice(text) else _TEST.match(v.key(text))
