@@ -72,7 +72,7 @@ class Intake:
         if not any(len(sheet.lines) for sheet in sheets):
             raise NotData("it has no whole row under its header")
         if sheets[0].encoding and not self.options.encoding:
-            check_spelling(file.path, raw, sheets[0].encoding)
+            sheets[0].misread = check_spelling(file.path, raw, sheets[0].encoding)
         return [sheet for sheet in sheets if len(sheet.lines)]
 
     def _unseen(self, file: File, sheets: list[Sheet]) -> list[Sheet]:

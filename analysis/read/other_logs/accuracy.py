@@ -44,6 +44,8 @@ def find_accuracy(
     scored = _by_answer(tool, rt, target)
     if names:
         return _checked(rows, _agreed(rows, names, options), scored)
+    if tool.response_column(rt):
+        rows.need_colour_words()
     if scored:
         return scored
     unexplained = [n for n in rows.own if _could_be_accuracy(rows, n, n in known)]

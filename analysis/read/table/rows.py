@@ -167,6 +167,11 @@ class Rows:
         hint = " If letters look wrong, add --encoding NAME." * guessed
         self.found.questions[text] = Question(f"{self.place(row)}: {text}{hint}", choices)
 
+    def need_colour_words(self) -> None:
+        """Stop if the colour words were misread, now that something depends on them."""
+        if question := next(filter(None, (sheet.misread for sheet in self.sheets)), None):
+            raise Refusal(question)
+
     def note(self, text: str, row: int | Mask | None = None) -> None:
         self.found.notes.append(f"{self.place(row)}: {text}")
 

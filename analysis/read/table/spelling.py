@@ -11,8 +11,11 @@ from . import vocabulary as v
 _PAGES = ("cp1252", "mac_roman", "cp850", "cp1250", "cp1251", "cp1254", "cp932", "gbk", "cp950")
 
 
-def check_spelling(path: Path, raw: bytes, encoding: str) -> None:
-    """Ask where a misread word would change the result, as a colour that turns neutral does."""
+def check_spelling(path: Path, raw: bytes, encoding: str) -> Question | None:
+    """Ask if another code page gives words that we know.
+
+    Colour words often decide nothing, so a question about them alone is returned for later.
+    """
     cells = set(re.split(rb"[\0-/:-?|]+", raw[:1_000_000]))
     accented = [cell for cell in cells if not cell.isascii() and len(cell) < 40]
     known = {page: sorted({_known(c, page) for c in accented} - {""}) for page in _PAGES}
@@ -20,7 +23,11 @@ def check_spelling(path: Path, raw: bytes, encoding: str) -> None:
     if len(known[best]) > len({_known(cell, encoding) for cell in accented} - {""}):
         text = f"{path}: seems to be in {encoding}, but in {best} it holds {quoted(known[best])}."
         sure = choice("the file has no such words", encoding=encoding)
-        raise Refusal(Question(text, [choice("those are its words", encoding=best), sure]))
+        question = Question(text, [choice("those are its words", encoding=best), sure])
+        if all(map(v.colour, known[best])):
+            return question
+        raise Refusal(question)
+    return None
 
 
 @lru_cache(maxsize=20_000)

@@ -58,3 +58,12 @@ def test_a_question_about_words_that_we_do_not_know_names_the_option(tmp_path):
     rows = "1,κόκκινο,red,612\n2,πράσινο,red,705\n3,πράσινο,green,640\n"
     path = save(tmp_path, "p1.csv", f"trial,word,ink,rt\n{rows}".encode("cp1253"))
     assert "--encoding" in refusal(path, rt_column="rt", condition_column="word")
+
+
+@pytest.mark.parametrize(("page", "words"), WORDS)
+def test_colour_words_that_decide_nothing_raise_no_question(tmp_path, page, words):
+    pairs = list(product(words.split(), repeat=2))
+    want = ["in" * (word != ink) + "congruent" for word, ink in pairs]
+    rows = [f"{n + 1},{','.join(pair)},{want[n]},{600 + 7 * n}\n" for n, pair in enumerate(pairs)]
+    path = save(tmp_path, "p1.csv", ("trial,word,ink,type,rt\n" + "".join(rows)).encode(page))
+    assert read_logs(path).trials["congruency"].tolist() == want
