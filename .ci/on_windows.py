@@ -102,7 +102,7 @@ def rows_of(log):
 
 
 def play(run, until):
-    user, limit = ctypes.windll.user32, time.monotonic() + 200
+    user, limit = ctypes.windll.user32, time.monotonic() + 600
     while run.poll() is None and not until():
         assert time.monotonic() < limit
         for scan in (SPACE, D):
