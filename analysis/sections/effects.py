@@ -186,10 +186,11 @@ def _condition_means(study: Study, part: Section) -> None:
             result["error_percent"] = rates.get(name)
             means.setdefault(task, {})[str(name)] = result
             rows.append({"task": task, "condition": name, "basis": cells.basis, **flat(result)})
-            shown.append(_mean_cells(str(name), task, result, times, study))
+            if len(table) > 1:  # A lone condition, as in a task with neutral words, is no contrast.
+                shown.append(_mean_cells(str(name), task, result, times, study))
     if shown:
         page = without_blanks(pd.DataFrame(shown))
-        page = page if len(means) > 1 else page.drop(columns="Trials of")
+        page = page if page["Trials of"].nunique() > 1 else page.drop(columns="Trials of")
         bases = wording.listed(dict.fromkeys(row["basis"] for row in rows))
         note = "" if study.data.per_person else f"From {bases}. Participants weigh equally."
         note += {"log": " Each gives a geometric mean.", "median": " Each gives a median."}.get(
