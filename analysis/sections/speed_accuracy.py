@@ -38,7 +38,7 @@ def add_combined(study: Study, part: Section) -> None:
                     name = f"difference in it ({minus(levels.column, test)})"
                     groups.setdefault(name, {})[key] = test
     rows = {
-        f"{key.upper()} ({_SCALES[key].unit}), {name.removeprefix('difference in it (').removesuffix(')')}": test
+        f"{key.upper()} ({_SCALES[key].unit}), {name.replace('in it ', '')}": test
         for name, tests in groups.items()
         for key, test in tests.items()
     }
