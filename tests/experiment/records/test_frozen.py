@@ -46,3 +46,17 @@ def test_a_released_protocol_keeps_its_hash_and_deals_the_same_cards(tmp_path, c
     cards = json.dumps([[row[column] for column in columns] for row in rows])
     digest = hashlib.sha256(cards.encode()).hexdigest()[:16]
     assert [record["protocol_hash"], record["group"], digest] == RELEASED[case]
+
+
+def test_a_session_of_version_2_is_analysed_and_resumes_with_the_trials_that_it_was_dealt(
+    strooplab, tmp_path
+):
+    shutil.copytree(FROZEN / "session-v2", tmp_path, dirs_exist_ok=True)
+    protocol = load_protocol(tmp_path / "protocol.toml")
+    assert sit(protocol, tmp_path, again=True, source="simulated")["completed"]
+    rows = [row for row in trials_of(tmp_path) if row["phase"] == "test"]
+    dealt = [[row[c] for c in ("word", "target", "congruency", "soa_ms")] for row in rows]
+    assert dealt == json.loads((FROZEN / "dealt-v2.json").read_bytes())
+    log = "sub-007_ses-1_trials.csv"
+    results = json.loads(strooplab("analyze", log, "--json", "--no-report").stdout)
+    assert {"alcohol_vs_neutral", "flanker"} <= set(results["effects"])
