@@ -8,8 +8,8 @@ from typing import NamedTuple
 _SYMBOL = r"(?<![\w'’./\"-])(?:(d)(z)|(η)([pG])|(SD|SE|OR|Mdn|df|[tFprnNMdbzVWR]))"
 # In prose a letter counts only where a statistic is meant: "p = .03", "t(23)", "t test".
 _IN_PROSE = re.compile(
-    _SYMBOL + r"(?:(?<=dz|SD|SE)\b|(?<='s [tdr])\b|(?<=mean r)\b"
-    r"|(?=²? [=<>≤≥] |\(\d| (?:tests?|values?|distribution)\b))"
+    _SYMBOL + r"(?:(?<=dz|SD|SE)\b|(?<='s [tdr])\b|(?<=r)(?=[ ,])"
+    r"|(?=²? [=<>≤≥] |\(\d| (?:units|tests?|values?|distribution)\b))"
 )
 _IN_HEADING = re.compile(_SYMBOL + r"(?=$|[ ,(²])")
 
