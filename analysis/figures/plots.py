@@ -94,7 +94,8 @@ def errors(canvas: "Canvas", rates: pd.DataFrame, accuracy: pd.DataFrame | None)
         rest[0].set(xlabel="Response time (ms)", ylabel="Correct (%)")
         low = min(float(accuracy["accuracy_percent"].min()), 98)
         rest[0].set_ylim(low - 0.55 * (100 - low), 100 + 0.05 * (100 - low))
-        rest[0].legend(loc="lower right")
+        if len(names) <= 3:  # More would hide the lines, and the bars name the same colours.
+            rest[0].legend(loc="lower right")
 
 
 def reliability(

@@ -9,20 +9,24 @@ from textwrap import fill
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
-from matplotlib.ticker import AutoLocator
+from matplotlib.ticker import AutoLocator, FixedLocator
 from matplotlib.transforms import ScaledTranslation
 
 # In inches. At this width, the text is over 10 pixels high on a phone of 360.
 _PHONE_WIDTH, _PHONE_PANEL = 3.6, 2.1
 _EDGE, _GAP, _TICK, _PAD, _LETTER = 0.08, 0.28, 0.1, 0.06, 0.068
-_MOST_LABELS = 24
+_USUAL_BOTTOM, _MOST_LABELS = 0.6, 24
 
 
 def in_a_row(canvas: Canvas, top: float) -> None:
-    """Keep the figure's size and the panels' shares of it. `top` is left free."""
+    """Keep the figure's width and the panels' shares of it. `top` is left free."""
     panels, (width, height) = canvas.axes, canvas.get_size_inches()
     shares = [axes.get_position().width for axes in panels]
+    for axes, share in zip(panels, shares, strict=True):
+        _fit_names(axes, (width - 0.8 * len(panels)) * share / sum(shares))
     bottom = _EDGE + max(map(_below, panels))
+    height += max(bottom - _USUAL_BOTTOM, 0)  # Upright names must not squeeze the panels.
+    canvas.set_size_inches(width, height)
     tall = max(height - top - _EDGE - max(map(_above, panels)) - bottom, 0.5)
     lefts = [_beside(axes, tall) for axes in panels]
     rights = [_GAP + _legend(axes) for axes in panels]
@@ -54,13 +58,21 @@ def _narrow(axes: Axes) -> None:
     axes.set_xlabel(fill(axes.get_xlabel(), 42))
     if isinstance(axes.xaxis.get_major_locator(), AutoLocator):
         axes.locator_params(axis="x", nbins=5)
-        return
-    labels = [label.get_text() for label in axes.get_xticklabels()]
-    longest = max(map(len, "\n".join(labels).split("\n")))
-    if len(labels) > _MOST_LABELS:
+    elif len(axes.get_xticks()) > _MOST_LABELS:
         axes.set_xticks([])
-    elif len(labels) * longest * _LETTER > _PHONE_WIDTH - 0.7:
-        axes.tick_params(axis="x", labelrotation=90)
+    _fit_names(axes, _PHONE_WIDTH - 0.7)
+
+
+def _fit_names(axes: Axes, wide: float) -> None:
+    """Names along the x axis are wrapped to their share of it, or else stood upright."""
+    if not isinstance(axes.xaxis.get_major_locator(), FixedLocator):
+        return
+    names = [" ".join(label.get_text().split()) for label in axes.get_xticklabels()]
+    letters = int(wide / max(len(names), 1) / _LETTER)
+    if max(map(len, names), default=0) > (line := round(0.85 * letters)):
+        upright = max(map(len, " ".join(names).split())) > letters
+        wrapped = [fill(name, 16 if upright else line, break_long_words=False) for name in names]
+        axes.set_xticks(axes.get_xticks(), wrapped, rotation=90 * upright)
 
 
 def _legend(axes: Axes) -> float:

@@ -21,8 +21,16 @@ _NEVER_DATA = re.compile(
     r"checks/check_.*\.json|.*_session\.json\.new|.*/((codebook|readme)\.md|thumbs\.db|desktop\.ini)"
 )
 _EXPORT_MARK = ".strooplab-export"
-_RESULTS = ("results.json", "report.html", "participants.csv", "tables", "figures")
-_RESULTS += ("plan.toml", "plan_as_run.toml", "manuscript")
+_RESULTS = (
+    "results.json",
+    "report.html",
+    "participants.csv",
+    "tables",
+    "figures",
+    "plan.toml",
+    "plan_as_run.toml",
+    "manuscript",
+)
 _BIDS_ASIDE = ("derivatives", "sourcedata", "code", "stimuli")
 
 

@@ -17,7 +17,9 @@ def read_data_frame(path: Path, frame: pd.DataFrame) -> tuple[Sheet, str]:
     """The sheet and a checksum of its cells. An index that has a name counts as a column."""
     if frame.empty:
         raise NotData("it has no rows")
-    parts = [(name, frame.index.get_level_values(name)) for name in frame.index.names if name]
+    parts = [
+        (name, frame.index.get_level_values(n)) for n, name in enumerate(frame.index.names) if name
+    ]
     columns = [(name, pd.Series(values)) for name, values in parts if name not in frame]
     columns += [(name, frame.iloc[:, place]) for place, name in enumerate(frame.columns)]
     names, arrays, digest = [], [], hashlib.sha256()

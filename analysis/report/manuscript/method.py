@@ -22,6 +22,9 @@ Part = tuple[str, list[str | Table]]
 _ETHICS = (
     "[Add how they were recruited and paid, how their number was decided, and the ethics approval.]"
 )
+_UNKNOWN_TASK = (
+    "[Not recorded. Add the stimuli, responses, timing, practice, blocks and counterbalancing.]"
+)
 _KEYBOARDS = {
     "ptb": "Key presses were timed with Psychtoolbox's keyboard queue.",
     "window": (
@@ -49,6 +52,8 @@ def method(study: Study) -> list[Part]:
 
 
 def _protocol(study: Study, sessions: list[Record]) -> list[Part]:
+    if not all(map(steps_of, sessions)):  # A game's session file lists no steps.
+        return [("Stimuli and procedure", [_UNKNOWN_TASK])]
     usual, count = Counter(s.get("protocol_hash") for s in sessions).most_common(1)[0]
     record = next(s for s in sessions if s.get("protocol_hash") == usual)
     trials = study.trials[holds(study.trials, "protocol", record["protocol"].get("name"))]
@@ -205,9 +210,10 @@ def _length(sessions: list[Record]) -> str:
 def _without_session_files(study: Study) -> list[Part]:
     """Only what the rows themselves show."""
     data, test = study.data, study.trials[analysed(study.trials)]
-    people = counted(
-        len(study.flags), "simulated participant" if study.simulated else "participant"
-    )
+    everyone = {
+        who for t in (study.trials, *data.tables.values()) for who in t["participant"].unique()
+    }
+    people = counted(len(everyone), "simulated participant" if study.simulated else "participant")
     cannot = "These data came without strooplab's session files, so nothing here records"
     if data.per_person or test.empty:
         amount = "The data held no single trials."
@@ -233,10 +239,7 @@ def _without_session_files(study: Study) -> list[Part]:
         ("Apparatus", ["[Not recorded. Add the software, the display and the response device.]"]),
         (
             "Stimuli and procedure",
-            [
-                f"{amount} [Not recorded. Add the stimuli, responses, timing, practice, "
-                "blocks and counterbalancing.]"
-            ],
+            [f"{amount} {_UNKNOWN_TASK}"],
         ),
     ]
 

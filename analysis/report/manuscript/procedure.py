@@ -14,6 +14,7 @@ from ...wording import counted, listed, number
 
 Record = dict[str, Any]
 
+TESTS = ("block", "list", "episodes")  # the kinds of step that have test trials
 _TIMES = {
     "blank_ms": "a blank screen of {}",
     "fixation_ms": "a fixation cross of {}",
@@ -34,7 +35,7 @@ def steps_of(record: Record) -> list[Record]:
 def procedure(record: Record, trials: pd.DataFrame, length: str) -> list[str | Table]:
     steps, protocol = steps_of(record), record["protocol"]
     texts = [(step.get("arm") or "all", _describe(step, record)) for step in steps]
-    rows = []
+    rows: list[tuple[str, str, str]] = []
     for (arm, text), alike in groupby(zip(texts, steps, strict=True), lambda pair: pair[0]):
         times = sum(step.get("repeat", 1) for _, step in alike)
         rows.append((f"{len(rows) + 1}.", arm, f"{text}{_repeats(times)}"))
@@ -52,7 +53,7 @@ def _repeats(times: int) -> str:
 
 def _trial(record: Record) -> Iterator[str]:
     steps, timing = steps_of(record), dict(record["protocol"].get("timing") or {})
-    tested = [step for step in steps if step.get("kind") in ("block", "list", "episodes")]
+    tested = [step for step in steps if step.get("kind") in TESTS]
     if not tested:
         return
     # A time that every test block sets alike is the time of the test trials.

@@ -8,7 +8,7 @@ from ...prepare.trials import holds, occurring
 from ...sections.section import Table
 from ...statistics.study import Study
 from ...wording import counted, listed
-from .procedure import Record, steps_of
+from .procedure import TESTS, Record, steps_of
 
 _LANGUAGES = {"en": "English", "de": "German", "es": "Spanish", "fr": "French", "nl": "Dutch"}
 _NO_FACTOR = ("word", "picture", "ink", "count", "marker", "points")
@@ -58,7 +58,7 @@ def _stroop(record: Record, settings: Record, trials: pd.DataFrame) -> Iterator[
     words = record.get("words") or {}
     shown = [words[code] for code in words if code in occurring(own, "word")]
     if shown and not all(
-        step.get("items") for step in steps_of(record) if step.get("kind") == "block"
+        step.get("items") for step in steps_of(record) if step.get("kind") in TESTS
     ):
         yield f"The words were {listed(shown, 14)}."
     if holds(own[holds(own, "task", "word")], "ink_colour", "white").any():
@@ -119,7 +119,10 @@ def _keys(task: str, record: Record, sessions: list[Record]) -> str:
 def _items(record: Record) -> list[Record]:
     """The distinct rows of the test blocks' item tables."""
     tested = (step for step in steps_of(record) if step.get("kind") in ("block", "list"))
-    return list({repr(item): item for step in tested for item in step.get("items") or ()}.values())
+    items = {repr(item): item for step in tested for item in step.get("items") or ()}
+    # {red} stands for that colour's name in the session's language.
+    words = {f"{{{code}}}": word for code, word in (record.get("words") or {}).items()}
+    return [i | {"word": words[i["word"]]} if i.get("word") in words else i for i in items.values()]
 
 
 def _item_sentences(items: list[Record]) -> Iterator[str]:

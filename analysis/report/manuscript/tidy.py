@@ -63,7 +63,8 @@ class Tidy:
 
     def sav(self) -> bytes:
         """Factors are numbers with value labels, which is how SPSS's procedures want them."""
-        columns, value_labels, measures = {}, {}, {}
+        columns, measures = {}, {}
+        value_labels: dict[str, dict[float, str]] = {}
         for name, column in self.columns.items():
             numeric = pd.api.types.is_numeric_dtype(column)
             measures[name] = "scale" if numeric else "nominal"

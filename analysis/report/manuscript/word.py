@@ -181,7 +181,11 @@ def _title_case(text: str) -> str:
     words = [
         w if _MINOR.fullmatch(w) or not w.islower() else w[0].upper() + w[1:] for w in text.split()
     ]
-    return re.sub(r"(?<=[a-z]-)[a-z]|(?<= \()[a-z](?=[a-z]{3})", lambda letter: letter[0].upper(), " ".join(words))
+    return re.sub(
+        r"(?<=[a-z]-)[a-z]|(?<= \()[a-z](?=[a-z]{3})",
+        lambda letter: letter[0].upper(),
+        " ".join(words),
+    )
 
 
 def _clean(text: str) -> str:

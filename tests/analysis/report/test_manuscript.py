@@ -145,6 +145,11 @@ def test_nothing_is_invented_for_another_tools_data():
     assert text.count("[Not recorded.") == 2
 
 
+def test_a_game_is_not_described_as_an_experiment():
+    text = prose(analyze(FROZEN / "games-v1", Options(splits=5)).study)
+    assert "[Not recorded. Add the stimuli" in text and "keys" not in text
+
+
 def test_the_apparatus_is_given_as_recorded(tmp_path):
     folder = shutil.copytree(FROZEN / "session-v1", tmp_path / "data")
     path = next(folder.glob("*_session.json"))
