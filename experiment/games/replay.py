@@ -23,7 +23,7 @@ def replay_log(game: str, path: Path) -> tuple[int, list[Winners | None]]:
     rows = read_rows(path, table)
     if not rows:
         raise StrooplabError(f"{path}: no action was logged, so there is nothing to replay.")
-    if rows[0]["format_version"] != FORMAT_VERSION:
+    if rows[0]["format_version"] not in range(1, FORMAT_VERSION + 1):
         raise StrooplabError(f"{path}: written by a newer strooplab. Update this one.")
     try:
         ends = [_end(game, list(its)) for _, its in groupby(rows, lambda row: row["game"])]
