@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -101,7 +102,8 @@ def _scores(study: Study, earlier: list[Section]) -> tuple[dict[str, Measure], l
 
 
 def _aligned(values: "pd.Series[float]", ids: "pd.Index[str]") -> Floats:
-    return values.set_axis(values.index.astype(str)).reindex(ids).to_numpy(float, na_value=np.nan)
+    aligned = values.set_axis(values.index.astype(str)).reindex(ids)
+    return np.asarray(aligned.to_numpy(float, na_value=np.nan), dtype=np.float64)
 
 
 def _reliabilities(study: Study, earlier: list[Section]) -> dict[str, float | None]:
@@ -250,7 +252,7 @@ def _adjust(study: Study, column: str, measures: list[Measure], part: Section) -
     """The groups' difference in the main effect, with the covariates held equal."""
     levels, scale, measure = study.compare(column), study.scale, study.options.measure
     scores, values = levels.each(lambda p: p.scores(measure)), [m.values for m in measures]
-    tests = [
+    tests: list[dict[str, Any]] = [
         {"first": a, "second": b}
         | with_unit(adjusted_difference(scores[a], scores[b], np.column_stack(values)), measure)
         for a, b in levels.pairs

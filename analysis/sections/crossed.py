@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +28,8 @@ def add_crossing(study: Study, first: Comparison, second: Comparison, part: Sect
         raise NotComputable(f'"{first.column}" varies at under two levels of "{second.column}".')
     simple = {level: compared(each, measure) for level, each in inner.items()}
     result = part.results["crossed"] = {"columns": [first.column, second.column], "levels": simple}
-    sentences, rows = [], {}
+    sentences = []
+    rows: dict[str, Any] = {}
     for level, found in simple.items():
         name = label(second.column, level)
         add_equivalence(study, *tested(found))
@@ -48,10 +50,10 @@ def add_crossing(study: Study, first: Comparison, second: Comparison, part: Sect
         sentences.insert(
             0, f"For the {study.phrase()}, the {both} interaction gave {wording.f_clause(term)}."
         )
-        verb = "depended" if term.get("gg_p", term["p"]) < 0.05 else "did not clearly depend"
+        p: float = term["gg_p" if "gg_p" in term else "p"]
+        verb = "depended" if p < 0.05 else "did not clearly depend"
         part.finding += bool(part.finding) * (
-            f" The difference by {first.column} {verb} on {second.column} "
-            f"({wording.p_clause(term.get('gg_p', term['p']))})."
+            f" The difference by {first.column} {verb} on {second.column} ({wording.p_clause(p)})."
         )
     lines = {
         label(second.column, level): {

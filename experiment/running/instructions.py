@@ -3,6 +3,7 @@
 from ...stimuli.language import Language
 from ...stimuli.scene import MUTED, Art, Panel, Sprite, Text
 from ...stimuli.tasks.task import Task
+from ..design.steps import Instructions
 from ..design.trial_steps import TrialStep
 from .screens import Page
 from .session import Session
@@ -36,7 +37,7 @@ def introduction(session: Session, task: Task) -> list[Page]:
     )
     if not session.protocol.timing.fixation_ms:
         trial = tuple(_worked(session, task, task.examples("keys")[0], 0, -0.1))
-    is_later = any(step.kind == "instructions" for step in session.steps[: session.step - 1])
+    is_later = any(isinstance(step, Instructions) for step in session.steps[: session.step - 1])
     title = language.text("instructions.next_title" if is_later else "instructions.title")
     pages = [Page(title, words, prompt, trial)]
     if about_keys:
