@@ -21,7 +21,6 @@ from .formats.stack import Stack
 from .options import ReadOptions
 from .own_logs.session_files import SessionFile, read_session_file
 from .table.rows import Rows
-from .table.spelling import check_spelling
 
 Progress = Callable[[int, int], None]
 
@@ -71,8 +70,7 @@ class Intake:
         sheets = read_sheets(file.path, raw, self.options.no_header, self.options.encoding)
         if not any(len(sheet.lines) for sheet in sheets):
             raise NotData("it has no whole row under its header")
-        if sheets[0].encoding and not self.options.encoding:
-            sheets[0].misread = check_spelling(file.path, raw, sheets[0].encoding)
+        sheets[0].is_guess = bool(sheets[0].encoding and not self.options.encoding)
         return [sheet for sheet in sheets if len(sheet.lines)]
 
     def _unseen(self, file: File, sheets: list[Sheet]) -> list[Sheet]:

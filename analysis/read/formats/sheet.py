@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from ..files import limits
-from ..findings import Question
 
 
 class Layout:
@@ -52,7 +51,7 @@ class Sheet:
     faults: dict[int, str] = field(default_factory=dict)  # by row
     cut_line: int | None = None  # a half-written last row, which is not among the rows
     encoding: str | None = None  # if it is not Unicode
-    misread: Question | None = None  # if its colour words call for another encoding
+    is_guess: bool = False  # whether that encoding was detected, and so may be wrong
     unparsed: tuple[Layout, memoryview] | None = None  # rows that are not yet in `table`
 
     @property

@@ -45,7 +45,7 @@ def find_accuracy(
     if names:
         return _checked(rows, _agreed(rows, names, options), scored)
     if tool.response_column(rt):
-        rows.need_colour_words()
+        rows.confirm_letters()
     if scored:
         return scored
     unexplained = [n for n in rows.own if _could_be_accuracy(rows, n, n in known)]

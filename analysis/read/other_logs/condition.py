@@ -40,7 +40,7 @@ def find_condition(rows: Rows, options: ReadOptions) -> tuple[Condition, WordAnd
     if options.condition_column or options.congruent or options.incongruent or options.neutral:
         return _as_told(rows, options, colours), colours
     if options.ink_column != "@none" and (options.word_column or options.ink_column):
-        rows.need_colour_words()
+        rows.confirm_letters()
         if not colours:
             text = "name both columns, with --word-column and --ink-column."
             raise rows.error(text, choices=colour_choices(rows, None))
@@ -49,7 +49,7 @@ def find_condition(rows: Rows, options: ReadOptions) -> tuple[Condition, WordAnd
         return _from_colours(colours), colours
     if found := labelled(rows):
         return _agreed(rows, found, colours), colours
-    rows.need_colour_words()
+    rows.confirm_letters()
     coded = [name for name in rows.find(v.NAMES.condition) if 1 < len(rows.labels(name)) < 5]
     if colours and not colours.doubt:
         for name in coded:
@@ -209,7 +209,7 @@ def _as_told(rows: Rows, options: ReadOptions, colours: WordAndInk | None) -> Co
         if found := _by_labels(rows, name, told=True):
             return found
         if colours and options.word_column and options.ink_column:
-            rows.need_colour_words()
+            rows.confirm_letters()
             return _from_colours(colours)
         if len(labels) < 2:
             raise rows.error(f"{name} does not hold conditions. Check --condition-column.")

@@ -52,7 +52,7 @@ def _may_be_trials(tool: Tool) -> bool:
         labelled(rows)
         or rows.first("cond.*|trialtype")
         or word_and_ink(rows, ReadOptions())
-        or any(sheet.misread for sheet in rows.sheets)
+        or rows.odd_letters(v.WORD)
         or (tool.rt_columns() and rows.first(f"{v.PARTICIPANT}|{v.ACCURACY}"))
     )
     return bool(design) and bool(

@@ -97,6 +97,7 @@ def pick(wanted: tuple[str, ...], present: list[str], flag: str) -> list[str]:
 def leave_out_practice(tool: Tool, options: ReadOptions) -> bool:
     """Leave out practice, however it is marked, and say whether there was any."""
     rows = tool.rows
+    rows.confirm_letters("phase|stage|part|blocktype")
     marks = [*(_practice_in(rows, name, options) for name in rows.own), tool.practice()]
     before = rows.live.sum()
     for mask, how in filter(None, marks):

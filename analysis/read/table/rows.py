@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ...wording import as_written, counted
-from ..findings import Choice, Findings, Question, Refusal, listed, quoted, shown
+from ..findings import Choice, Findings, Question, Refusal, choice, listed, quoted, shown
 from ..formats.sheet import Sheet
 from ..formats.stack import Stack
 from .text_column import Cells, Ints, Mask, changes, firsts
-from .vocabulary import is_column_name, is_missing, key
+from .vocabulary import WORD, colour, is_column_name, is_missing, is_practice, key
 
 NOT_A_TRIAL = "not a trial"
 # A column with more distinct values than this holds measurements or free text, not labels.
@@ -167,10 +167,21 @@ class Rows:
         hint = " If letters look wrong, add --encoding NAME." * guessed
         self.found.questions[text] = Question(f"{self.place(row)}: {text}{hint}", choices)
 
-    def need_colour_words(self) -> None:
-        """Stop if the colour words were misread, now that something depends on them."""
-        if question := next(filter(None, (sheet.misread for sheet in self.sheets)), None):
-            raise Refusal(question)
+    def odd_letters(self, names: str) -> list[str]:
+        """Unknown accented labels in these columns, if the encoding is a guess."""
+        guessed = any(sheet.is_guess for sheet in self.sheets)
+        columns = self.find(names) if guessed else []
+        accented = [text for name in columns for text in self.labels(name) if not text.isascii()]
+        return [] if any(map(is_practice, accented)) else [t for t in accented if not colour(t)]
+
+    def confirm_letters(self, names: str = WORD) -> None:
+        """Stop where a misread letter could turn a colour word neutral, or hide the practice."""
+        if odd := self.odd_letters(names):
+            read_as = next(sheet.encoding for sheet in self.sheets if sheet.is_guess)
+            choices = [choice("they are spelt rightly", encoding=read_as)]
+            choices += [choice("it is from Windows in a Western language", encoding="cp1252")]
+            text = f"read as {read_as}, it holds {quoted(odd)}. Name its encoding with --encoding."
+            raise Refusal(Question(f"{self.place(None)}: {text}", choices))
 
     def note(self, text: str, row: int | Mask | None = None) -> None:
         self.found.notes.append(f"{self.place(row)}: {text}")

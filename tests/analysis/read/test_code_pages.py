@@ -29,9 +29,7 @@ def congruencies(path, page):
         data = read_logs(path)
     except Refusal as error:
         assert "--encoding" in str(error)
-        advice = error.questions[0].choices[0]
-        assert advice.options == {"encoding": page}
-        data = read_logs(path, ReadOptions().choosing(advice))
+        data = read_logs(path, ReadOptions(encoding=page))
     return data.trials["congruency"].tolist()
 
 
