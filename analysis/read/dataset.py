@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -44,6 +44,14 @@ class Design:
     incongruent: str = "incongruent"
 
 
+class Caution(NamedTuple):
+    """A doubt that reading leaves. Its `fact` goes into the text to paste."""
+
+    fact: str
+    advice: str = ""
+    column: str = ""  # comparing this column's levels settles it
+
+
 @dataclass
 class Dataset:
     """Stroop data from any tool, in the columns of strooplab's own log.
@@ -79,6 +87,8 @@ class Dataset:
     left_out: dict[str, int] = field(default_factory=dict)
     people_left_out: dict[str, str] = field(default_factory=dict)  # the reason for each id
     log_problems: list[str] = field(default_factory=list)  # the notes on what our logs have lost
+    cautions: list[Caution] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)  # the files that were skipped as such
     design: Design | None = None  # None for our own logs, whose session files say
     ordered: bool = True
     # For a column that describes people, the cell that differs from the person's other rows.

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from ...stimuli.errors import StrooplabError
 from .. import wording
+from .dataset import Caution
 
 WINDOWS = os.name == "nt"
 _SPECIAL_IN_QUOTES = r'["“”„$`%!\\]'
@@ -70,6 +71,7 @@ class NotData(Exception):
 class Findings:
     decisions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    cautions: list[Caution] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     # These stop the run, but only at the end, so that the user hears of them all at once.
     questions: dict[str, Question] = field(default_factory=dict)  # by their text without its place
@@ -78,6 +80,7 @@ class Findings:
     def add(self, other: "Findings") -> None:
         self.decisions += other.decisions
         self.notes += other.notes
+        self.cautions += other.cautions
         self.left_out += other.left_out
         self.questions = other.questions | self.questions
         self.damage += other.damage

@@ -38,6 +38,7 @@ class Intake:
         if isinstance(data, pd.DataFrame):
             self.files[_FRAME] = File(_FRAME, 0, named=True, frame=data)
         self.session_files: list[SessionFile] = []
+        self.unreadable: list[str] = []
         self._digests: dict[Path, str] = {}
         self._originals: dict[str, Path] = {}
 
@@ -97,6 +98,7 @@ class Intake:
         except Unreadable as error:
             if self.options.skip_unreadable:
                 self.found.notes.append(f"Skipped as unreadable: {error}")
+                self.unreadable += places
                 return
             *others, last = error.questions
             skip = choice("you would rather go on without it", skip_unreadable=True)
@@ -135,5 +137,6 @@ class Intake:
             if name
         ]
         data.notes = list(dict.fromkeys(self.found.notes + self.finder.notes()))
+        data.cautions, data.unreadable = list(dict.fromkeys(self.found.cautions)), self.unreadable
         data.left_out = {reason: count for reason, count in self.found.left_out.items() if count}
         return data

@@ -28,7 +28,8 @@ def section(study: Study) -> Section:
         with part.attempt("combined"):
             add_combined(study, part)
     if "errors" in part.not_computed:
-        part.caveats.append("Error rates were not analysed, since no error has a response time.")
+        why = "no response with a time in the window is marked as wrong"
+        part.caveats.append(f"Error rates were not analysed, since {why}.")
     return part
 
 

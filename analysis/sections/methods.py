@@ -91,6 +91,8 @@ def _sample(study: Study) -> list[str]:
         if counts.total():
             reasons = "; ".join(f"{reason}: {count:,}" for reason, count in (+counts).items())
             sentences.append(f"We set aside {wording.counted(counts.total(), noun)} ({reasons}).")
+    if data.unreadable:
+        sentences.append(f"{wording.counted(len(data.unreadable), 'file')} could not be read.")
     sentences += _exclusions(study)
     left = int((~study.flags.index.isin(list(study.excluded))).sum())
     whole = int(np.isfinite(study.effects[study.main].scores()).sum()) if study.main else left
@@ -99,7 +101,7 @@ def _sample(study: Study) -> list[str]:
             f"Of the {left:,} analysed, {left - whole:,} lacked a valid trial in a cell of the "
             f"{study.phrase()}, which left {whole:,} for it."
         )
-    elif unread or study.excluded:
+    elif unread or study.excluded or data.unreadable:
         sentences.append(f"This left {wording.counted(left, 'participant')}.")
     else:
         sentences.append("No participant was excluded.")

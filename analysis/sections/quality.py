@@ -18,6 +18,10 @@ _MUCH = 0.2
 def check_quality(study: Study, counts: pd.DataFrame, part: Section) -> None:
     for doubt in study.design.doubts:
         part.caution(doubt)
+    compared = {c for name in study.effects for c in study.design.contrasts[name].compare}
+    for fact, advice, column in study.data.cautions:
+        if column not in (*study.by, *compared):
+            part.caution(fact, advice)
     _rescoring(study, part)
     _window(study, counts, part)
     if study.data.native:

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from ..dataset import Caution
 from ..findings import Choice, Refusal, choice, listed, one_of, quoted, shown
 from ..options import ReadOptions, matcher
 from ..table import vocabulary as v
@@ -38,7 +39,11 @@ def find_condition(rows: Rows, options: ReadOptions) -> tuple[Condition, WordAnd
         return Condition(None, alike, "no congruency is read"), None
     colours = word_and_ink(rows, options)
     if options.condition_column or options.congruent or options.incongruent or options.neutral:
-        return _as_told(rows, options, colours), colours
+        told = _as_told(rows, options, colours)
+        _caution_if_overruled(
+            rows, told, colours or word_and_ink(rows, replace(options, ink_column=None))
+        )
+        return told, colours
     if options.ink_column != "@none" and (options.word_column or options.ink_column):
         rows.confirm_letters()
         if not colours:
@@ -183,14 +188,47 @@ def _agreed(rows: Rows, found: list[Condition], colours: WordAndInk | None) -> C
             clash &= (colours.condition != NEUTRAL) & (best.codes != NEUTRAL)
         if clash.any():
             row = int(clash.argmax())
-            raise rows.error(
+            text = (
                 f"{best.column} says {v.CONDITIONS[best.codes[row]]}, but the word "
                 f"{shown(rows[colours.word][row])} in the ink {shown(rows[colours.ink][row])} is "
-                f"{v.CONDITIONS[colours.condition[row]]}.",
-                row,
-                [choice(condition_column=str(best.column)), *colour_choices(rows, colours)],
+                f"{v.CONDITIONS[colours.condition[row]]}."
             )
+            by_colours = "the word and the ink are right"
+            choices = [replace(each, when=by_colours) for each in colour_choices(rows, colours)]
+            choices.append(choice(f"{best.column} is right", condition_column=str(best.column)))
+            swapped = np.where(best.codes == UNKNOWN, UNKNOWN, INCONGRUENT - best.codes)
+            if _clash(rows, swapped, colours.condition).any():
+                text += f" They disagree in {clash.sum():,} of {rows.live.sum():,} trials."
+            else:
+                text += " They disagree in every trial, so the codes seem to be swapped."
+                choices.insert(0, _swap(rows, str(best.column), swapped))
+            raise rows.error(text, row, choices)
     return best
+
+
+def _swap(rows: Rows, name: str, codes: Ints) -> Choice:
+    sides = {
+        c: tuple(rows[name].counts(rows.live & (codes == n))) for n, c in enumerate(v.CONDITIONS)
+    }
+    return choice("they are swapped", condition_column=name, **sides)
+
+
+def _contradicted(rows: Rows, found: Condition, colours: WordAndInk) -> tuple[Mask, int]:
+    """The rows in which the word and its ink say the opposite, and how many could."""
+    both = rows.live & np.isin([found.codes, colours.condition], (CONGRUENT, INCONGRUENT)).all(0)
+    return both & (found.codes != colours.condition), int(both.sum())
+
+
+def _caution_if_overruled(rows: Rows, told: Condition, colours: WordAndInk | None) -> None:
+    if colours and not colours.doubt:
+        clash, among = _contradicted(rows, told, colours)
+        if clash.any():
+            fact = (
+                f"The conditions were taken from {told.column}, although {colours.word} and "
+                f"{colours.ink} say the opposite in {clash.sum():,} of {among:,} trials."
+            )
+            advice = "The effect may have the wrong sign." * bool(clash.sum() > among / 2)
+            rows.found.cautions.append(Caution(fact, advice))
 
 
 def _as_told(rows: Rows, options: ReadOptions, colours: WordAndInk | None) -> Condition:
@@ -229,10 +267,9 @@ def _as_told(rows: Rows, options: ReadOptions, colours: WordAndInk | None) -> Co
     found = _coded(rows, name, meanings)
     if not colours or colours.doubt:
         return replace(found, own_names=_own_names(name, meanings))
-    both = rows.live & np.isin([found.codes, colours.condition], (CONGRUENT, INCONGRUENT)).all(0)
-    clash = both & (found.codes != colours.condition)
+    clash, among = _contradicted(rows, found, colours)
     text = f"{colours.word} and {colours.ink} contradict your codes in {clash.sum():,} trials."
-    if clash.sum() > both.sum() / 2:
+    if clash.sum() > among / 2:
         swap = {
             v.CONDITIONS[INCONGRUENT - code]: tuple(t for t in meanings if meanings[t] == code)
             for code in meanings.values()

@@ -165,6 +165,12 @@ def _fill_blanks(
     ids = Cells(np.where(blank & (low == high), low, ids.codes).astype(np.int64), ids.values)
     lost = blank & (low < high) & rows.live
     at = np.flatnonzero(rows.live)
+    if lost[at].mean() > 0.5 and not lost[at[0]] and ids.distinct(~blank) == (~blank).sum():
+        raise rows.error(
+            f"{name} is given only in each participant's first row. Fill it down into their "
+            "other rows (in Excel: unmerge the cells, select them, and press Ctrl+D).",
+            lost,
+        )
     if lost[at].any():
         # One stretch of the usual length is a person. Scattered rows could be anyone's.
         sizes = np.bincount(ids.codes[at][~lost[at]])

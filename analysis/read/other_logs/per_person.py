@@ -17,6 +17,7 @@ from .assemble import Part
 from .condition import Condition
 from .order import telling_apart
 from .people import BY_PLACE, told_id_columns
+from .summary_rows import leave_out_summaries
 from .task import find_reading, name_design
 from .times import REWRITTEN, measured_columns, unit_choices
 
@@ -73,13 +74,14 @@ def read_wide_means(tool: Tool, columns: dict[str, list[str]], options: ReadOpti
     rows.damage_ragged_rows()
     blank = {c: ~rows[name].filled for c, name in names.items()}
     rows.leave_out(np.logical_and.reduce(list(blank.values())), "empty row")
+    table = rows.live
     lacking = np.logical_or.reduce(
         [m for c, m in blank.items() if c != v.NEUTRAL or len(blank) == 2]
     )
     rows.leave_out_with_note(lacking, "a time is missing", "in which a time is missing")
     times = {c: _times(rows, name, options) for c, name in names.items()}
     id_columns = _id_columns(rows, options)
-    _leave_out_unlabelled_mean(rows, list(times.values()), id_columns)
+    leave_out_summaries(rows, table, list(times.values()), id_columns)
     ids, sessions = _people(rows, id_columns, options)
     unit = _unit(rows, names, times, options)
     _check_people_differ(rows, ids, sessions, list(times.values()))
@@ -109,15 +111,18 @@ def read_long_means(tool: Tool, condition: Condition, options: ReadOptions) -> P
         return None
     id_columns = _id_columns(rows, options) or ["@file"]
     live = rows.live & (condition.codes >= 0)
-    cell = groups(
-        condition.codes, *(rows[n].codes for n in _factors(rows, condition.column, id_columns))
+    timed = [options.rt_column] if options.rt_column else list(filter(v.names_a_time, rows.own))
+    averaged = bool(timed) and all(
+        {"mean", "avg", "average", "median"} & set(v.words(n)) for n in timed
     )
+    factors = _factors(rows, condition.column, id_columns, averaged)
+    cell = groups(condition.codes, *(rows[name].codes for name in factors))
     said = len(rows.found.decisions)
     ids, sessions = _people(rows, id_columns, options, cell)
     keys = ids.codes[live], sessions.codes[live]
     few = np.bincount(groups(*keys, condition.codes[live])).max(initial=0) <= _MOST_CELLS
     once = repeats(*keys, cell[live]).sum() <= live.sum() / 10
-    if not (once and few and 1 < ids.distinct(live) < live.sum() * 0.6):
+    if not (once and (few or averaged) and 1 < ids.distinct(live) < live.sum() * 0.6):
         del rows.found.decisions[said:]
         return None
     rows.leave_out(~live, "no condition")
@@ -141,13 +146,16 @@ def read_long_means(tool: Tool, condition: Condition, options: ReadOptions) -> P
     return Part(tool, frame, design, id_columns, unit=unit)
 
 
-def _factors(rows: Rows, condition: str, id_columns: list[str]) -> list[str]:
-    """The design's other factors. None, if the rows show stimuli or responses, as trials do."""
+def _factors(rows: Rows, condition: str, id_columns: list[str], averaged: bool) -> list[str]:
+    """The design's other factors. Stimuli are a sign of trials, unless the times are `averaged`."""
     names = [name for name in rows.own if name != condition and name not in id_columns]
-    if any(v.matches(f"{v.WORD}|{v.INK}|{v.RESPONSE}|stim.*|item", name) for name in names):
+    items = [n for n in names if v.matches(f"{v.WORD}|{v.INK}|{v.RESPONSE}|stim.*|item", n)]
+    if items and not averaged:
         return []
     counts = {name: rows.labels(name).values() for name in names if not v.names_a_time(name)}
-    return [n for n, c in counts.items() if 1 < len(c) <= _MOST_CELLS and max(c) < 2 * min(c) > 2]
+    return items + [
+        n for n, c in counts.items() if 1 < len(c) <= _MOST_CELLS and max(c) < 2 * min(c) > 2
+    ]
 
 
 def _times(rows: Rows, name: str, options: ReadOptions) -> Floats:
@@ -190,18 +198,6 @@ def _people(
     if session in BY_PLACE:
         return ids, rows.by_place(session)
     return ids, rows[rows.require(session, "session-column")].renamed(lambda text: text or "1")
-
-
-def _leave_out_unlabelled_mean(rows: Rows, times: list[Floats], id_columns: list[str]) -> None:
-    """A last row that is the mean or the sum of those above it is a formula."""
-    at = np.flatnonzero(rows.live)
-    if len(at) < 6 or any(n in rows.columns and rows[n].filled[at[-1]] for n in id_columns):
-        return
-    for total in (np.nanmean, np.nansum):
-        columns = [t[at] for t in times if not np.isnan(t[at]).any()]
-        if len(columns) > 1 and all(abs(total(t[:-1]) / t[-1] - 1) < 5e-4 for t in columns):
-            last = np.arange(len(rows)) == at[-1]
-            rows.leave_out_with_note(last, "a total, not a person", "that sums up those above it")
 
 
 def _unit(rows: Rows, names: dict[str, str], times: dict[str, Floats], options: ReadOptions) -> str:

@@ -148,6 +148,10 @@ def _gather(found: Findings, tools: list[Tool], kept: list[Tool]) -> None:
         for text in dict.fromkeys([f"Format: {tool.name}.", *own.decisions] * (tool in kept)):
             scopes[text].append(tool)
         own.decisions = []
+        files = f"In {listed((sheet.path.name for sheet in tool.rows.sheets), 2)}: " * (
+            len(kept) > 1
+        )
+        own.cautions = [c._replace(fact=files + c.fact) for c in own.cautions if tool in kept]
         found.add(own)
     for text, where in scopes.items():
         names = listed((sheet.path.name for tool in where for sheet in tool.rows.sheets), 2)

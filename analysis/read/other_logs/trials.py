@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...wording import counted
-from ..dataset import CORE_COLUMNS
+from ..dataset import CORE_COLUMNS, Caution
 from ..findings import NotData, Question, Unreadable, quoted
 from ..options import ReadOptions
 from ..table import vocabulary as v
@@ -19,6 +19,7 @@ from .id_checks import ask_about_hidden_ids, ask_about_shared_ids, odd_cells
 from .order import trial_positions
 from .people import People, identify
 from .per_person import read_long_means
+from .stretches import check_stretches
 from .task import ask_if_responses_follow_the_word, find_reading, name_design
 from .times import check_times, find_misses, find_rt, read_times
 from .trial_rows import (
@@ -52,7 +53,7 @@ def read_trials(tool: Tool, options: ReadOptions) -> Part | None:
     design_columns = filter(None, (people.session_column, condition.column, block, trial))
     known = {rt, *people.columns, *design_columns}
     target = (colours.word if options.task == "word" else colours.ink) if colours else None
-    accuracy = find_accuracy(tool, rt, target, known, options)
+    accuracy = find_accuracy(tool, rt, target, known, people.ids.codes, options)
     _leave_out_screens(tool, rt, accuracy, condition, colours)
     times = read_times(tool, rt, options)
     check_times(rows, rt, times, people.ids.codes)
@@ -81,6 +82,7 @@ def read_trials(tool: Tool, options: ReadOptions) -> Part | None:
         _ask_about_unmarked_practice(
             rows, people, position, {block} - {condition.column}, known, options
         )
+    check_stretches(tool, people, position, condition.codes, known, options)
 
     live = rows.live
     ours = {
@@ -210,6 +212,11 @@ def _score(
         correct = np.where(missed & ~np.isnan(times), 0.0, correct)
     else:
         rows.decide("Accuracy: not recorded, so every response counts as right.")
+        fact = "Accuracy was not read, so any wrong answers are in the mean response times."
+        advice = "If a column holds it, name it with --accuracy-column." * (
+            not options.accuracy_column
+        )
+        rows.found.cautions.append(Caution(fact, advice))
         correct = np.where(missed, 0.0, 1.0)
     if said:
         rows.decide(f"No response: {'; '.join(said)}.")

@@ -73,7 +73,9 @@ def read_study(intake: Intake, logs: list[Log]) -> Dataset:
     used = dict.fromkeys(everyone[list(WHO)].itertuples(index=False, name=None))
     _note_changed_protocols(everyone, found)
     note_padded_ids(list(everyone["participant"].unique()), found)
-    problems = at_most(list(filter(None, check.notes(files, used, intake.files))), 30, "more")
+    given = intake.files.keys() - set(map(Path, intake.unreadable))
+    problems = at_most(list(filter(None, check.notes(files, used, given))), 30, "more")
+    rowless = {who[2] for who in check.without_rows(files, used)} - {who[2] for who in used}
     found.notes += problems
     found.decisions.insert(0, f"Source: {listed(sources)}. Protocol: {listed(protocols)}.")
     trials = tables.pop(TRIALS.name) if TRIALS.name in tables else _no_trials()
@@ -85,7 +87,7 @@ def read_study(intake: Intake, logs: list[Log]) -> Dataset:
         native=True,
         tables={name: as_text(table) for name, table in tables.items()},
         sessions=[f.record | {"participant": who[2]} for who, f in files.items() if who in used],
-        people_left_out=chooser.left_out,
+        people_left_out=dict.fromkeys(sorted(rowless), "no readable log") | chooser.left_out,
         log_problems=problems,
     )
     return intake.finish(data, [(log.rows, f"strooplab {log.table.name}") for log in logs])

@@ -108,20 +108,27 @@ class SessionCheck:
         self._numbers = {log: log.integers(name) for log, name in counted if name in log.columns}
         self._tests = {log: log.text("phase").one_of(["test"]) for log in logs}
 
+    def without_rows(self, files: dict[Who, SessionFile], used: Collection[Who]) -> set[Who]:
+        """The sessions of the studies in use that have a session file and nothing else."""
+        studies = {who[:2] for who in used}
+        real = (who for who, file in files.items() if not file.record.get("pilot"))
+        return {who for who in real if who[:2] in studies and not self._parts.get(who)}
+
     def notes(
         self, files: dict[Who, SessionFile], used: Collection[Who], given: Collection[Path]
     ) -> Iterator[str]:
         """What is wrong with the sessions that are `used`, and with those that have no rows."""
-        studies, bare = {who[:2] for who in used}, []
+        rowless, bare = self.without_rows(files, used), []
         for who, (path, record) in files.items():
-            if who[:2] in studies and who not in self._parts and not record.get("pilot"):
-                yield f"There is a session file but no rows for {shown(who[2])} (session {who[3]})."
-            elif who not in used:
+            if who not in used and who not in rowless:
                 continue
             found = {name: self._contents(parts) for name, parts in self._parts[who].items()}
-            if checker.check_logs(path.parent, record, found):
+            if faults := checker.check_logs(path.parent, record, found):
                 unread = _unread(path, record, given) - found.keys()
-                yield from checker.check_logs(path.parent, record, found, unread)
+                faults = checker.check_logs(path.parent, record, found, unread)
+            if who in rowless and not faults:
+                yield f"There is a session file but no rows for {shown(who[2])} (session {who[3]})."
+            yield from faults
         for who in used:
             log, rows = next(iter(self._parts[who].values()))[0]
             if parse_name((path := log.rows.sheets[log.rows.sheet[rows[0]]].path).name):

@@ -284,3 +284,12 @@ def test_both_versions_give_one_table(tmp_path):
 
 def test_the_compact_table_gives_the_same_results(data):
     assert analyze(data).results == analyze(read(data)).results
+
+
+def test_a_skipped_log_is_one_fault_and_one_person_set_aside(data):
+    edit_rows(data, lambda rows: [{k: v for k, v in r.items() if k != "phase"} for r in rows])
+    found = read(data, skip_unreadable=True)
+    assert found.log_problems == ['There is a session file but no rows for "007" (session 1).']
+    text = json.dumps(analyze(found).results, default=str)
+    assert "1 participant (no readable log: 1)" in text and "1 file could not be read" in text
+    assert "No participant was excluded" not in text
