@@ -51,7 +51,7 @@ def _summarise(rows: Floats, people: Floats, suspect: bool) -> Mask:
     usual = [f(people, axis=0) for f in (np.nanmean, np.nanmedian, np.nansum, np.nanstd)]
     usual += [sd, sd / np.sqrt(count), sd**2, count]
     extremes = [np.nanmin(people, axis=0), np.nanmax(people, axis=0)]
-    decimals = sum(abs(np.round(rows, places) - rows) > 1e-9 for places in range(4))
+    decimals = np.sum([abs(np.round(rows, places) - rows) > 1e-9 for places in range(4)], axis=0)
     slack = np.maximum(10.0**-decimals, 5e-4 * rows)
     near = abs(rows - np.array(usual + extremes * suspect)[:, None]) <= slack
     # With coarse times, such as whole seconds, a person may well be at the mean.

@@ -44,8 +44,13 @@ def test_a_pupil_at_the_mean_of_whole_seconds_stays(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "right", "wrong"),
-    [("esito", "giusto", "sbagliato"), ("ответ", "верно", "неверно"), ("correct", "x", "")]
-    + [("correct", "1.0", ""), ("error", "", "1")],
+    [
+        ("esito", "giusto", "sbagliato"),
+        ("ответ", "верно", "неверно"),
+        ("correct", "x", ""),
+        ("correct", "1.0", ""),
+        ("error", "", "1"),
+    ],
 )
 def test_the_first_advice_on_accuracy_is_right(tmp_path, name, right, wrong):
     rows = plain(lambda t: {name: right if t.correct else wrong}, "correct")
