@@ -26,9 +26,9 @@ _DESIGN = {
 # Words with an order of their own. They come before other words, so a control is the reference.
 _ORDERED = (
     *("baseline", "control", "placebo", "sham", "neutral", "none", "no"),
-    *("pre", "pretest", "before", "first", "early", "young", "younger", "short", "small", "easy"),
+    *("pre", "pretest", "before", "first", "early", "short", "small", "easy"),
     *("low", "during", "second", "mid", "middle", "medium", "moderate", "third", "high"),
-    *("hard", "large", "long", "old", "older", "late", "after", "post", "posttest", "followup"),
+    *("hard", "large", "long", "late", "after", "post", "posttest", "followup"),
 )
 _WORD = re.compile(r"[^\W\d_]+")
 # What is known of the trial before. A contrast that uses one of these needs the order of trials.

@@ -212,6 +212,8 @@ def test_simulated_data_are_marked_in_every_output(folder, strooplab, tmp_path):
     done = strooplab("analyze", folder, "--splits", 20)
     assert done.stdout.startswith("SIMULATED DATA")
     files = [path for path in (tmp_path / "results").rglob("*") if path.is_file()]
+    # The plan holds choices and no data, and is meant to be used again on real ones.
+    files.remove(tmp_path / "results" / "plan.toml")
     assert {path.suffix for path in files} == {".html", ".json", ".csv", ".svg"}
     for path in files:
         text = path.read_text(encoding="utf-8")

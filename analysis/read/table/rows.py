@@ -177,7 +177,7 @@ class Rows:
     def confirm_letters(self, names: str = WORD) -> None:
         """Stop where a misread letter could turn a colour word neutral, or hide the practice."""
         if odd := self.odd_letters(names):
-            read_as = next(sheet.encoding for sheet in self.sheets if sheet.is_guess)
+            read_as = next(str(sheet.encoding) for sheet in self.sheets if sheet.is_guess)
             choices = [choice("they are spelt rightly", encoding=read_as)]
             choices += [choice("it is from Windows in a Western language", encoding="cp1252")]
             text = f"read as {read_as}, it holds {quoted(odd)}. Name its encoding with --encoding."

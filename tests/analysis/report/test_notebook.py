@@ -61,7 +61,7 @@ def test_a_notebook_shows_the_finding_and_how_the_data_were_read(frame):
     frame["<b>arm"] = np.where(frame["subject"] < "003", "<script>", "b")
     analysis = analyze(frame, Options(splits=20, by=("<b>arm",)))
     html = analysis._repr_html_()
-    assert "ms slower" in html and "<table>" in html and "<img" in html
+    assert "the Stroop effect was" in html and "<table>" in html and "<img" in html
     decisions = analysis.results["reading"]["decisions"]
     assert decisions and all(escape(text) in html for text in decisions)
     assert "&lt;script&gt;" in html and "<script" not in html and "<style" not in html

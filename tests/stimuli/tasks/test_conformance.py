@@ -97,6 +97,7 @@ def test_each_key_map_is_given_out_equally_and_deals_sound_trials(protocol, tmp_
     groups, study, maps = groups_of(protocol), Study(tmp_path), Counter()
     for group in groups:
         with enrol(protocol, study, f"p{group.number}", durable=False) as log:
+            log.begin()
             maps[json.dumps(log.record["key_map"])] += 1
     run = deal(protocol, protocol.step[-1], groups[-1], trial_stream(1, 1))
     assert len(maps) == run.task.key_maps()

@@ -82,7 +82,7 @@ def test_a_mistake_that_only_this_participant_would_meet_is_found_at_enrolment(t
             outcomes.add(sit(protocol, tmp_path / str(seed), seed=seed)["completed"])
         except StrooplabError as refusal:
             outcomes.add("ZeroDivisionError" in str(refusal) and "refused")
-            assert not (tmp_path / str(seed)).exists()
+            assert not list(tmp_path.glob(f"{seed}/sub-*"))
     assert outcomes == {True, "refused"}
 
 

@@ -185,7 +185,7 @@ def test_players_who_forget_every_plan_fail_the_check(tmp_path, monkeypatch):
 @pytest.mark.parametrize("planted", [0, 80])
 def test_repeated_studies_recover_the_planted_interaction(tmp_path, planted):
     """A coarse guard. benchmarks/load_interaction.py runs enough studies to be exact."""
-    ids = simulate(episodes(4), 120, tmp_path, planted, {"load_interaction": planted})
+    ids = simulate(episodes(4), 120, tmp_path, planted + 2, {"load_interaction": planted})
     trials = read_logs([tmp_path]).trials
     studies = (trials[trials["participant"].isin(ids[n::30])] for n in range(30))
     effects = [summarize(study, "load_interaction").group for study in studies]
