@@ -10,6 +10,7 @@ from . import defaults
 from .prepare.reading import read_for
 from .read import Dataset, ReadOptions
 from .read.load import named_paths
+from .report.drawing_ahead import DrawingAhead
 from .report.folder import Progress, write_folder
 from .report.plan import Plan, read_plan, unusual_choices
 from .report.results import Results
@@ -108,15 +109,27 @@ def analyze(
     >>> analyze("data", Options(splits=100)).results["effects"]["stroop"]["n"]
     3
     """
+    return run_analysis(data, options, reading, plan, progress)
+
+
+def run_analysis(
+    data: Dataset | Path | str | Iterable[Path | str] | pd.DataFrame,
+    options: Options | None,
+    reading: ReadOptions | None,
+    plan: Path | str | Plan | None,
+    progress: Progress | None,
+    ahead: DrawingAhead | None = None,
+) -> Analysis:
+    """`ahead` is given each section as soon as it is made."""
     tell, options, reading = progress or _quiet, options or Options(), reading or ReadOptions()
     given = data if isinstance(data, Dataset | pd.DataFrame) else named_paths(data)
     if plan is None:
-        return _analyze(given, options, reading, tell)
+        return _analyze(given, options, reading, tell, ahead)
     plan = plan if isinstance(plan, Plan) else read_plan(Path(plan))
     plan = plan.overruled(unusual_choices(options, reading))
     options, reading = plan.options([*map(Path, given)] if isinstance(given, list) else [])
     with plan.naming_its_line():
-        done = _analyze(given, options, reading, tell)
+        done = _analyze(given, options, reading, tell, ahead)
     return replace(done, sections=[plan.section(), *done.sections], plan=plan.path)
 
 
@@ -125,6 +138,7 @@ def _analyze(
     options: Options,
     reading: ReadOptions,
     tell: Progress,
+    ahead: DrawingAhead | None,
 ) -> Analysis:
     if not isinstance(data, Dataset):
         tell("Reading", 0)
@@ -143,6 +157,8 @@ def _analyze(
             if section := make(part):
                 several = for_each_task and len(tasks) > 1
                 sections.append(_set_apart(section, part, number) if several else section)
+                if ahead:
+                    ahead.begin(sections[-1], study.simulated)
     if section := covariates.section(study, sections):
         # It belongs with the answers, after the last section of response times.
         answers = [place for place, other in enumerate(sections) if "effects" in other.results]

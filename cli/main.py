@@ -1,5 +1,7 @@
 """The entry point: the list of commands, and errors as one message."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -25,6 +27,8 @@ from .terminal import (
     stations,
     status,
 )
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     help="Reaction-time experiments with Stroop'd cards and Skip-Bo puzzles.",
@@ -82,6 +86,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A character that this terminal lacks must not stop a command.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # The large libraries make many objects that never become garbage. Python would go through
+    # them again and again while they load, and once more on exit.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="strooplab")
     except StrooplabError as error:

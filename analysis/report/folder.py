@@ -9,6 +9,7 @@ from typing import Any
 
 from ...stimuli.errors import StrooplabError
 from ..sections.section import Figure, Table
+from .drawing_ahead import Pictures, draw
 from .plan import plan_text
 from .results import Results
 from .tables import csv_bytes
@@ -31,6 +32,7 @@ def write_folder(
     pdf_figures: bool,
     manuscript: bool,
     progress: Progress,
+    draw: Callable[[Figure, bool, bool], Pictures] = draw,
 ) -> Path:
     earlier, simulated = check_folder(out), analysis.study.simulated
     items = [item for section in analysis.sections for item in section.body]
@@ -46,14 +48,13 @@ def write_folder(
         files[f"tables/{table.name}.csv"] = csv_bytes(table.data, simulated)
     if report:
         progress("Drawing", 0)
-        from .drawing import render
         from .page import page
 
         figures = [item for item in items if isinstance(item, Figure)]
         pictures = {}
         for done, figure in enumerate(figures, start=1):
             kinds = ["svg", "pdf"] if pdf_figures else ["svg"]
-            pictures[figure.name] = drawn = render(figure, [*kinds, "phone"], simulated)
+            pictures[figure.name] = drawn = draw(figure, pdf_figures, simulated)
             files |= {f"figures/{figure.name}.{kind}": drawn[kind] for kind in kinds}
             progress("Drawing", done / len(figures))
         files[REPORT] = page(analysis, pictures).encode("utf-8", "replace")

@@ -1,13 +1,20 @@
 """Analysing data into a folder of results."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from itertools import accumulate
 from pathlib import Path
 
-from ...analysis import Analysis, Options, analyze
+from ...analysis import Analysis, Options
+from ...analysis.pipeline import run_analysis
 from ...analysis.read import ReadOptions
-from ...analysis.report.folder import check_folder
+from ...analysis.report.drawing_ahead import DrawingAhead, draw
+from ...analysis.report.folder import check_folder, write_folder
 from ...analysis.report.plan import Plan, plan_text
 from ...stimuli.errors import StrooplabError
+
+# From this size on, the analysis takes longer than a second process needs to start.
+_LARGE_BYTES = 1_000_000
 
 
 def analyze_into(
@@ -23,10 +30,16 @@ def analyze_into(
 ) -> tuple[Analysis, Path]:
     """The analysis and its main file. A folder that cannot be used is refused before the work."""
     check_folder(out)
-    done = analyze(paths, options, reading=reading, plan=plan, progress=progress)
-    return done, done.write(
-        out, report=report, pdf_figures=pdf_figures, manuscript=manuscript, progress=progress
-    )
+    with DrawingAhead(pdf_figures) if report and _is_large(paths) else nullcontext() as ahead:
+        done = run_analysis(paths, options, reading, plan, progress, ahead)
+        drawing, tell = ahead.draw if ahead else draw, progress or (lambda stage, share: None)
+        return done, write_folder(done, out, report, pdf_figures, manuscript, tell, drawing)
+
+
+def _is_large(paths: Sequence[Path]) -> bool:
+    files = (file for path in paths for file in (path.iterdir() if path.is_dir() else [path]))
+    sizes = accumulate(file.stat().st_size for file in files if file.is_file())
+    return any(size > _LARGE_BYTES for size in sizes)
 
 
 def write_plan(file: Path, options: Options, reading: ReadOptions) -> None:

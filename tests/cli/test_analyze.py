@@ -240,3 +240,21 @@ def test_power_from_a_pilot(table, strooplab):
 )
 def test_power_refuses_what_makes_no_sense(arguments):
     assert arguments[0] in refusal("power", *arguments)
+
+
+@pytest.mark.slow
+def test_figures_drawn_in_a_second_process_are_the_same(table, strooplab, tmp_path):
+    strooplab("analyze", table, "--splits", 20, "--by", "session", "--out", "here")
+    # Without matplotlib of its own, the first process can only use what the second drew.
+    script = (
+        "import sys, strooplab.cli.actions.analyze as action; action._LARGE_BYTES = 0;"
+        "sys.modules['matplotlib'] = None; import strooplab.cli.__main__"
+    )
+    words = ["analyze", table, "--splits", "20", "--by", "session", "--out", "there"]
+    subprocess.run([sys.executable, "-c", script, *words], cwd=tmp_path, check=True)
+    here, there = (
+        {path.name: path.read_bytes() for path in (tmp_path / name / "figures").iterdir()}
+        for name in ("here", "there")
+    )
+    assert len(here) > 3
+    assert there == here
