@@ -8,6 +8,7 @@ DEMO_FOLDER = DATA_FOLDER / "demo"
 CLASSROOM_FOLDER = DATA_FOLDER / "classroom"
 GAMES_FOLDER = DATA_FOLDER / "games"
 SIMULATED_FOLDER = DATA_FOLDER / "simulated"
+STUDIES_FOLDER = Path("strooplab-studies")  # in the home folder
 PROTOCOL_COPY = Path("my-study.toml")
 PREVIEW_FOLDER = Path("preview")
 CARDS_PDF = Path("stroopd-cards.pdf")

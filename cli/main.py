@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ..stimuli.errors import StrooplabError
+from ..stimuli.errors import StrooplabError, in_words
 from .terminal import (
     analyze,
     cards,
@@ -27,6 +27,7 @@ from .terminal import (
     stations,
     status,
 )
+from .terminal.app import app as open_app
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -65,6 +66,7 @@ def _group(name: str, text: str, *commands: Callable[..., None]) -> None:
     app.add_typer(group, name=name)
 
 
+app.command("app")(open_app)
 # In the order of --help: teaching, the lab, the results, and preparing a study.
 for _command in (
     *(demo.demo, classroom.classroom, cards.cards, play.play),
@@ -92,12 +94,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     try:
         app(prog_name="strooplab")
-    except StrooplabError as error:
-        sys.exit(str(error))
-    except OSError as error:
-        if error.filename is None:
+    except (StrooplabError, OSError) as error:
+        if (message := in_words(error)) is None:
             raise
-        sys.exit(
-            f"{error.filename}: {error.strerror}. Check the name, that you may write there, "
-            "that no other program has it open and that the disk has room."
-        )
+        sys.exit(message)

@@ -8,6 +8,16 @@ class StrooplabError(Exception):
     """A problem the user can mend. The message names the file, the place and the fix."""
 
 
+def in_words(error: Exception) -> str | None:
+    """The message for a problem that the user can mend, or None for a fault of the program."""
+    if isinstance(error, OSError) and error.filename is not None:
+        return (
+            f"{error.filename}: {error.strerror}. Check the name, that you may write there, "
+            "that no other program has it open and that the disk has room."
+        )
+    return str(error) if isinstance(error, StrooplabError) else None
+
+
 def suggest(given: object, valid: Iterable[str]) -> str:
     """A sentence that names the valid value nearest to `given`, or else all of them."""
     choices = list(valid)

@@ -15,7 +15,7 @@ from support.commands import run_strooplab
 from support.needs import need
 from support.paths import ROOT
 
-pytest_plugins = ["support.leftovers", "support.reach", "support.scheduling"]
+pytest_plugins = ["support.app", "support.leftovers", "support.reach", "support.scheduling"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -14,6 +14,7 @@ from types import ModuleType
 from pydantic import PydanticUserError
 
 from ..errors import StrooplabError, suggest
+from ..own_code import require_approval
 from ..textfile import read_toml
 from .contrast import read_contrasts
 from .task import Task
@@ -33,7 +34,8 @@ def task_for(rule: str, beside: Path | None = None) -> type[Task] | None:
     if folder := own_folder(rule, beside):
         files = sorted(p for p in folder.rglob("*") if _counts(p.relative_to(folder)))
         content = b"\0".join(p.read_bytes().replace(b"\r\n", b"\n") for p in files if p.is_file())
-        return _own_task(folder, hashlib.sha256(content).hexdigest()[:12])
+        require_approval(folder, digest := hashlib.sha256(content).hexdigest()[:12])
+        return _own_task(folder, digest)
     return next((task for task in built_in_tasks().values() if rule in task.rules), None)
 
 

@@ -1,0 +1,206 @@
+"""What a page's functions are given, and how their failures reach the user."""
+
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from ...stimuli.errors import StrooplabError
+from ...stimuli.own_code import NotApproved, approved_tasks
+from ..actions.studies import OpenedStudies, StudyFolder
+from .jobs import Command, Job, Progress, explained
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_MOST_FIELDS = 20_000
+_LARGEST_FIELD_BYTES = 20_000_000
+# A file from a study's folder runs no script, and so cannot use the secret in its address.
+_FILE_POLICY = (
+    "sandbox allow-same-origin allow-downloads; default-src 'none'; img-src 'self' data:; "
+    "style-src 'unsafe-inline'; font-src data:; frame-ancestors 'self'"
+)
+
+
+@dataclass
+class App:
+    """What lasts from launch to quitting. New studies go into `workspace`."""
+
+    studies: OpenedStudies
+    workspace: Path
+    secret: str = field(default_factory=lambda: secrets.token_urlsafe(18))
+    jobs: dict[str, Job] = field(default_factory=dict)
+    approved: set[str] = field(default_factory=set)
+    notices: dict[str, str] = field(default_factory=dict)
+    starting: Lock = field(default_factory=Lock)
+    quit: Callable[[], None] = lambda: None
+
+
+class Page:
+    """One request. Templates have it as `page`."""
+
+    def __init__(self, request: Request, form: FormData) -> None:
+        self.request, self.form, self.query = request, form, request.query_params
+        self.app: App = request.app.state.app
+        self._key: str = request.path_params.get("study", "")
+        self.opened = self.app.studies.find(self._key) if self._key else None
+        self.error: str | None = None
+        self.error_field: str | None = None
+        self.error_shown = False
+        self.current_form = ""
+
+    @property
+    def study(self) -> StudyFolder:
+        """The study in the address. Use `opened` on a page that also works without one."""
+        if self.opened is None:
+            raise StrooplabError("This study is not open. Choose it on the home page.")
+        if not self.opened.path.exists():
+            raise StrooplabError(
+                f"{self.opened.path} is no longer there. If it was moved, open it again from the "
+                "home page."
+            )
+        return self.opened
+
+    @property
+    def protocol_file(self) -> Path:
+        if self.study.protocol is None:
+            raise StrooplabError(f"{self.study.folder} has no protocol. Start a new study.")
+        return self.study.protocol
+
+    def text(self, name: str) -> str:
+        """What was typed into a field."""
+        value = self.form.get(name, "")
+        return value.strip() if isinstance(value, str) else ""
+
+    def number(self, name: str, least: int = 1, most: int = 9999) -> int | None:
+        """A whole number, or None for an empty field."""
+        text = self.text(name)
+        with self.blame(name):
+            if text and not (text.isdecimal() and len(text) < 19 and least <= int(text) <= most):
+                raise StrooplabError(f"Type a whole number from {least} to {most}.")
+        return int(text) if text else None
+
+    @contextmanager
+    def blame(self, name: str) -> Iterator[None]:
+        """Show an error from this block beside the field `name`, and not above its form."""
+        try:
+            yield
+        except (StrooplabError, OSError):
+            self.error_field = self.error_field or name
+            raise
+
+    def url(self, path: str = "", study: StudyFolder | None = None, **query: object) -> str:
+        """The address of "run/note" in this study or `study`. "/path" is outside any study."""
+        key = "" if path.startswith("/") else study.key if study else self._key
+        address = f"/{self.app.secret}/{f'study/{key}/' if key else ''}{quote(path.lstrip('/'))}"
+        return f"{address}?{urlencode(query, doseq=True)}" if query else address
+
+    def render(self, template: str, **context: Any) -> Response:
+        ui = _TEMPLATES.get_template("ui.html").make_module({"page": self})
+        html = _TEMPLATES.get_template(template).render(page=self, ui=ui, **context)
+        return HTMLResponse(html.encode("utf-8", "replace"), 400 if self.error else 200)
+
+    def redirect(
+        self, path: str, notice: str = "", study: StudyFolder | None = None, **query: object
+    ) -> Response:
+        """Go on to a page, which shows `notice` once."""
+        if notice:
+            self.app.notices[token := secrets.token_hex(4)] = notice
+            query["notice"] = token
+        return RedirectResponse(self.url(path, study, **query), 303)
+
+    def file(self, path: Path, download: bool = True) -> Response:
+        if not path.is_file():
+            raise StrooplabError(f"{path}: no such file. Make it again.")
+        headers = {"Content-Security-Policy": _FILE_POLICY}
+        return FileResponse(path, headers=headers, filename=path.name if download else None)
+
+    def job(self, name: str) -> Job | None:
+        """This study's latest job of that name."""
+        return self.app.jobs.get(f"{self._key}/{name}")
+
+    def start(self, name: str, title: str, work: Callable[[Progress], Any]) -> Job:
+        """Begin slow work. `ui.job(name)` shows it, and loads the page again when it ends."""
+        with self.app.starting:
+            if (before := self.job(name)) and before.running:
+                raise StrooplabError(f"{before.title}: this is still going on. Wait for its end.")
+            job = self.app.jobs[f"{self._key}/{name}"] = Job(title, work)
+        return job
+
+    def launch(self, name: str, title: str, arguments: Sequence[object], folder: Path) -> Job:
+        """Run a command as a job. Load its protocol first, so that the user is asked about code."""
+        return self.start(name, title, lambda _: Command(arguments, folder).output())
+
+    def was_sent(self) -> bool:
+        """Whether the form that is being drawn is the one that was just sent."""
+        return self.form.get("_form") == self.current_form
+
+    def kept(self, name: str, default: object = "") -> object:
+        """A field's value: what the user sent, if the form comes back, or else `default`."""
+        return self.form.get(name, "") if self.was_sent() else default
+
+    def enter(self, form: str) -> str:
+        self.current_form = form
+        return ""
+
+    def take_error(self, name: str | None = None) -> str | None:
+        """The error, if it belongs to this field of the form being drawn, or with None to it."""
+        if self.error_shown or not self.was_sent() or name not in (None, self.error_field):
+            return None
+        self.error_shown = True
+        return self.error
+
+
+Handler = Callable[[Page], Response]
+
+
+class Routes(list[Route]):
+    """A page's addresses, such as "run" and "run/note". Each works with a study or without."""
+
+    def get(self, path: str) -> Callable[[Handler], Handler]:
+        return self._add("GET", path, None)
+
+    def post(self, path: str, back: Handler | None = None) -> Callable[[Handler], Handler]:
+        """After an error, `back` draws the form again, with the message and the user's input."""
+        return self._add("POST", path, back)
+
+    def _add(self, method: str, path: str, back: Handler | None) -> Callable[[Handler], Handler]:
+        def decorate(handler: Handler) -> Handler:
+            async def endpoint(request: Request) -> Response:
+                async with request.form(
+                    max_files=_MOST_FIELDS,
+                    max_fields=_MOST_FIELDS,
+                    max_part_size=_LARGEST_FIELD_BYTES,
+                ) as form:
+                    return await run_in_threadpool(_answer, Page(request, form), handler, back)
+
+            self.append(Route(f"/{path}", endpoint, methods=[method]))
+            return handler
+
+        return decorate
+
+
+def _answer(page: Page, handler: Handler, back: Handler | None) -> Response:
+    approved_tasks.set(page.app.approved)
+    try:
+        return handler(page)
+    except NotApproved as task:
+        return page.render("approve.html", task=task)
+    except Exception as error:  # Even after a fault of our own, the user keeps their input.
+        page.error = page.error or explained(error)
+    return _answer(page, back, None) if back else page.render("base.html")
