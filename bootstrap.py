@@ -45,6 +45,7 @@ TEST_PROGRAMS = {
     "faketime": "faketime",
     "git": "git",
     "ip": "iproute2",
+    "npx": "npm",
     "pdftoppm": "poppler-utils",
     "xdotool": "xdotool",
 }

@@ -37,4 +37,5 @@ jobs:
           .venv/bin/ruff check .
           .venv/bin/ruff format --check .
           bash .ci/types
+          bash .ci/javascript
           env -u CI bash .ci/lowest
