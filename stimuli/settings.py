@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
 
@@ -19,3 +19,15 @@ class Settings(BaseModel):
                 context = {"key": key, "valid": list(cls.model_fields)}
                 raise PydanticCustomError("unknown_key", "unknown key", context)
         return given
+
+
+def setting(
+    default: Any, title: str, about: str = "", rare: bool = False, form: Any = None, **limits: Any
+) -> Any:
+    """A key, with the label and the help that the app's form shows. `...` means no default.
+
+    A `rare` key is folded away. `form` says how a key is typed where its type does not: as
+    "words", "prose", a "task", a "language", a "table", the keys of a Settings class, or "never".
+    """
+    hints = {"rare": rare, "form": form}
+    return Field(default, title=title, description=about, json_schema_extra=hints, **limits)

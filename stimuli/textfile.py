@@ -71,9 +71,16 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def toml_text(path: Path) -> str:
     # Text pasted from a page may have no-break spaces around =, which nobody can see.
-    text = _UP_TO_VALUE.sub(lambda match: match[0].replace("\xa0", " "), read_text(path))
+    return _UP_TO_VALUE.sub(lambda match: match[0].replace("\xa0", " "), read_text(path))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(toml_text(path), path)
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

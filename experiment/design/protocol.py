@@ -20,6 +20,7 @@ from ...stimuli.errors import StrooplabError, suggest
 from ...stimuli.fonts import find_font
 from ...stimuli.language import Language, load_language
 from ...stimuli.lettering import undrawable
+from ...stimuli.settings import setting
 from ...stimuli.tasks.contrast import Contrast
 from ...stimuli.tasks.folders import FOLDER as TASKS
 from ...stimuli.tasks.folders import built_in_tasks, task_for
@@ -76,17 +77,53 @@ class Protocol(StroopdSettings):
     (['d', 'f', 'j', 'k'], 500.0)
     """
 
-    name: str
-    language: str = "en"
-    keys: list[str] = Field(default=list(DEFAULT_KEYS[4]))
-    key_labels: dict[str, str] = Field(default={})
-    counterbalance_order: bool | Literal["random"] = False
-    arms: list[str] = Field(default=[])
-    contrasts: list[Any] = Field(default=[])
-    demonstration: bool = False
-    timing: Timing = Timing()
-    tasks: dict[str, dict[str, Any]] = Field(default={})
-    skipbo_keys: SkipBoKeys = SkipBoKeys()
+    name: str = setting(
+        ..., "Name", "Goes into the data. Sessions with different names are not pooled."
+    )
+    language: str = setting(
+        "en", "Language", "Of everything that participants read.", form="language"
+    )
+    keys: list[str] = setting(
+        list(DEFAULT_KEYS[4]),
+        "Response keys",
+        "One for each colour or response, from left to right.",
+        form="words",
+    )
+    key_labels: dict[str, str] = setting(
+        {},
+        "Labels of the keys",
+        "What is printed on a key, if not as on a US keyboard: y = Z",
+        rare=True,
+    )
+    counterbalance_order: bool | Literal["random"] = setting(
+        False, "Vary the order", "Whether people get the blocks or sections in different orders."
+    )
+    arms: list[str] = setting(
+        [],
+        "Arms",
+        "For a study between participants, as in control, primed. Each person is assigned to one "
+        "by lot.",
+        form="words",
+    )
+    contrasts: list[Any] = setting(
+        [],
+        "Your own comparisons",
+        "The main one first. category=alcohol,neutral is alcohol minus neutral, from the items' "
+        "column category.",
+    )
+    demonstration: bool = setting(
+        False, "Only a demonstration", "Its data are kept apart from a lab's.", rare=True
+    )
+    timing: Timing = setting(
+        Timing(),
+        "Timing",
+        "In milliseconds. Type 500, a range such as 400 to 900, or values that come equally "
+        "often, such as 100 or 800.",
+    )
+    tasks: dict[str, dict[str, Any]] = setting({}, "Tasks", form="never")
+    skipbo_keys: SkipBoKeys = setting(
+        SkipBoKeys(), "Skip-Bo keys", "For the puzzle steps alone.", rare=True
+    )
     step: list[Annotated[AnyStep, Field(discriminator="kind")]] = Field(min_length=1)
     _language_source: str = PrivateAttr("en")
     _font: str = PrivateAttr("")

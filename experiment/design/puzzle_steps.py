@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import ValidationInfo, model_validator
 
 from ...stimuli.errors import StrooplabError, suggest
-from ...stimuli.settings import Settings
+from ...stimuli.settings import Settings, setting
 from ...stimuli.skipbo.puzzlefile import as_record, at, puzzles_from
 from ...stimuli.skipbo.puzzles import Puzzle
 from ...stimuli.skipbo.rules import PILES, Rules
@@ -33,10 +33,15 @@ _HOUR = 3_600_000
 class SkipBoKeys(Settings):
     """`piles` are the left, the upper, the lower and the right building pile."""
 
-    hand: list[str] = Field(default=["x", "c", "v", "b", "n"])
-    discards: list[str] = Field(default=["u", "i", "o", "p"])
-    stock: str = "s"
-    piles: list[str] = Field(default=["left", "up", "down", "right"])
+    hand: list[str] = setting(["x", "c", "v", "b", "n"], "Hand", form="words")
+    discards: list[str] = setting(["u", "i", "o", "p"], "Discard piles", form="words")
+    stock: str = setting("s", "Stock")
+    piles: list[str] = setting(
+        ["left", "up", "down", "right"],
+        "Building piles",
+        "The left, the upper, the lower and the right one.",
+        form="words",
+    )
 
     @model_validator(mode="after")
     def _usable(self) -> "SkipBoKeys":
@@ -55,7 +60,9 @@ class SkipBoKeys(Settings):
 class _AtTheTable(Step):
     """The table takes keys and clicks. With `mouse` it takes clicks alone."""
 
-    mouse: bool = False
+    mouse: bool = setting(
+        False, "Mouse only", "Without this, the table takes both keys and clicks."
+    )
 
     def own_keys(self, protocol: "Protocol") -> tuple[str, ...]:
         if self.mouse:
@@ -65,18 +72,25 @@ class _AtTheTable(Step):
 
 
 class Tutorial(_AtTheTable):
+    """Teaches the rules of Skip-Bo in guided puzzles."""
+
     kind: Literal["tutorial"]
-    criterion: float = Field(default=0.75, ge=0, le=1)
-    tries: int = Field(default=3, ge=1, le=20)
+    criterion: float = setting(
+        0.75, "Share to solve", "From 0 to 1, of a round of unaided puzzles.", ge=0, le=1
+    )
+    tries: int = setting(3, "Tries", ge=1, le=20)
 
 
 class _PuzzleSet(_AtTheTable):
     """A step that plays a built-in `set`, or the `positions` read from the researcher's file."""
 
     is_part: ClassVar[bool] = True
-    set: Literal["standard", "episodes"] | None = None
-    positions: list[dict[str, Any]] = Field(default=[])
-    count: int | None = Field(default=None, ge=1)
+    file_holds: ClassVar[str] = "A JSON file of your own positions, in place of a built-in set."
+    set: Literal["standard", "episodes"] | None = setting(None, "Built-in set")
+    positions: list[dict[str, Any]] = setting([], "Positions", form="never")
+    count: int | None = setting(
+        None, "Puzzles", "The first so many of the set. Leave it empty for all.", ge=1
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -137,9 +151,11 @@ def _playable(records: object, name: str) -> list[dict[str, Any]]:
 
 
 class Puzzles(_PuzzleSet):
+    """Skip-Bo puzzles on their own, in a random order."""
+
     kind: Literal["puzzles"]
-    set: Literal["standard", "episodes"] | None = "standard"
-    limit_ms: float = Field(default=60_000, ge=1000, le=_HOUR)
+    set: Literal["standard", "episodes"] | None = setting("standard", "Built-in set")
+    limit_ms: float = setting(60_000, "Time for a puzzle (ms)", ge=1000, le=_HOUR)
 
     def groups(self) -> list[tuple[Puzzle, ...]]:
         """The puzzles to play, with each trap and its twin together."""
@@ -154,15 +170,21 @@ class Puzzles(_PuzzleSet):
 
 
 class Episodes(_PuzzleSet):
+    """Stroop trials between seeing a Skip-Bo board and playing it."""
+
     kind: Literal["episodes"]
-    set: Literal["standard", "episodes"] | None = "episodes"
-    trials: int = Field(default=16, ge=1, le=MAX_TRIALS)
-    practice: bool = True
-    memory: bool = False
-    wait_ms: float | None = Field(default=None, ge=500, le=60_000)
-    study_ms: float = Field(default=30_000, ge=1000, le=_HOUR)
-    first_control_ms: float = Field(default=10_000, ge=1000, le=_HOUR)
-    move_ms: float = Field(default=3000, ge=500, le=_HOUR)
+    set: Literal["standard", "episodes"] | None = setting("episodes", "Built-in set")
+    trials: int = setting(16, "Stroop trials in an episode", ge=1, le=MAX_TRIALS)
+    practice: bool = setting(True, "Begin with practice episodes")
+    memory: bool = setting(False, "Add the memory load", "A solution is shown, and must be held.")
+    wait_ms: float | None = setting(
+        None, "Wait before the trials (ms)", "If empty, it lasts until Space.", ge=500, le=60_000
+    )
+    study_ms: float = setting(30_000, "Longest look at a board (ms)", rare=True, ge=1000, le=_HOUR)
+    first_control_ms: float = setting(
+        10_000, "Look at the first control board (ms)", rare=True, ge=1000, le=_HOUR
+    )
+    move_ms: float = setting(3000, "Time for a move (ms)", rare=True, ge=500, le=_HOUR)
 
     @property
     def rule(self) -> str:

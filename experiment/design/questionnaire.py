@@ -11,7 +11,7 @@ from pydantic import Field, ValidationInfo, model_validator
 from ...stimuli.errors import StrooplabError, suggest
 from ...stimuli.language import Language
 from ...stimuli.lettering import wrap_lines
-from ...stimuli.settings import Settings
+from ...stimuli.settings import Settings, setting
 from ...stimuli.tablefile import read_table
 from ..logformat.answers import sums_of
 from .steps import Asking, beside_protocol, check_column_name
@@ -67,16 +67,30 @@ class Item(Settings):
 
 
 class Questionnaire(Asking):
-    """`text` stands above each scale. `min`, `max` and `anchors` are for scales that give none."""
+    """Questions from a spreadsheet, one to a screen, with sum scores."""
 
     kind: Literal["questionnaire"]
-    name: str
-    items: list[Item]
-    text: str = Field(default="", max_length=300)
-    min: int = 1
-    max: int | None = None
-    anchors: list[str] = Field(default=[])
-    max_missing: int = Field(default=0, ge=0)
+    name: str = setting(
+        ..., "Column name", "One plain word for the sum in the data, such as worry."
+    )
+    items: list[Item] = setting(
+        ...,
+        "Questions",
+        "Head the columns in the first row: text, and if you need them reverse (yes), subscale, "
+        "type (scale, choice, number or text) and choices (left|right).",
+        form="table",
+    )
+    text: str = setting("", "Text above each scale", max_length=300)
+    min: int = setting(1, "Lowest point")
+    max: int | None = setting(None, "Highest point", "A scale has 2 to 11 points.")
+    anchors: list[str] = setting(
+        [],
+        "Labels of the points",
+        "For every point, for the two ends, or for the ends and the middle.",
+    )
+    max_missing: int = setting(
+        0, "Items that a sum may lack", "Each counts as the mean of the others.", rare=True, ge=0
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import ValidationInfo, model_validator
 
-from ...stimuli.settings import Settings
+from ...stimuli.settings import Settings, setting
 from ...stimuli.tasks.stroopd.settings import DEFAULT_KEYS
 from ...stimuli.tasks.trial import Request
 from ...stimuli.textfile import read_text
@@ -22,9 +22,13 @@ class Step(Settings):
 
     # Whether the participant's progress bar counts this step.
     is_part: ClassVar[bool] = False
-    repeat: int = 1
-    section: str = ""
-    arm: str = ""
+    # What a key `file` would hold, if this kind takes one. Its content is read into another key.
+    file_holds: ClassVar[str] = ""
+    repeat: int = setting(1, "Repeat", "How many times this step runs.", rare=True)
+    section: str = setting(
+        "", "Section", "Steps with the same section move together when the order varies.", rare=True
+    )
+    arm: str = setting("", "Only in this arm", "Leave it empty for everyone.", rare=True)
 
     @model_validator(mode="after")
     def _repeat_in_range(self) -> "Step":
@@ -71,20 +75,24 @@ class Step(Settings):
 
 
 def beside_protocol(name: str, info: ValidationInfo) -> Path:
-    """The file that a protocol refers to by `name`."""
-    return Path((info.context or {}).get("folder", ".")) / name
+    """The file that a protocol refers to by `name`, or what stands in for it until it is saved."""
+    context = info.context or {}
+    return Path(context.get("unsaved", {}).get(name) or Path(context.get("folder", ".")) / name)
 
 
 class Instructions(Step):
-    """With no `task`, they are for that of the next step that has one."""
+    """Illustrated pages on the trial and the keys."""
 
     kind: Literal["instructions"]
-    task: str = ""
+    task: str = setting("", "Task", "If none is chosen, that of the next step.", form="task")
 
 
 class _Prose(Step):
-    title: str = Field(default="", max_length=60)
-    text: str = Field(max_length=50_000)
+    file_holds: ClassVar[str] = "A plain text file in the study's folder, in place of the text."
+    title: str = setting("", "Title", max_length=60)
+    text: str = setting(
+        ..., "Text", "It takes as many pages as it needs.", form="prose", max_length=50_000
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -102,11 +110,17 @@ class _Prose(Step):
 
 
 class TextStep(_Prose):
+    """Your own words, such as a welcome or a debriefing."""
+
     kind: Literal["text"]
-    wait_for_experimenter: bool = False
+    wait_for_experimenter: bool = setting(
+        False, "Wait for the experimenter", "The last page stays until they type go and Enter."
+    )
 
 
 class Consent(_Prose):
+    """Your consent text, then a question. Declining ends the session."""
+
     kind: Literal["consent"]
 
 
@@ -135,12 +149,16 @@ class Asking(Step):
 
 
 class Question(Asking):
+    """One question, answered with a choice or a whole number."""
+
     kind: Literal["question"]
-    name: str
-    text: str = Field(max_length=300)
-    choices: list[str] = Field(default=[])
-    min: int = Field(default=0, ge=0, le=999_999)
-    max: int = Field(default=999, ge=0, le=999_999)
+    name: str = setting(..., "Column name", "One plain word for the data, such as age.")
+    text: str = setting(..., "Question", max_length=300)
+    choices: list[str] = setting(
+        [], "Choices", "Two to nine. With none, the answer is a whole number."
+    )
+    min: int = setting(0, "Lowest number", ge=0, le=999_999)
+    max: int = setting(999, "Highest number", ge=0, le=999_999)
 
     @model_validator(mode="after")
     def _answerable(self) -> "Question":
@@ -159,6 +177,8 @@ class Question(Asking):
 
 
 class ColourCheck(Step):
+    """A short test of whether the person can tell the colours apart on this screen."""
+
     kind: Literal["colour_check"]
 
     def own_keys(self, protocol: "Protocol") -> tuple[str, ...]:

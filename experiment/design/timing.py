@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationInfo, field_validator
 
-from ...stimuli.settings import Settings
+from ...stimuli.settings import Settings, setting
 from ...stimuli.tasks.order import shuffled_decks
 
 # A number; [low, high] for a range; or values to draw from, as a longer list or { one_of = [...] }.
@@ -24,14 +24,35 @@ _FIXED = ("feedback_ms",)
 class Timing(Settings):
     """`[timing]`. A step's own `timing` replaces any of these for that step."""
 
-    blank_ms: Time = 250.0
-    fixation_ms: Time = 500.0
-    deadline_ms: Time = 3000.0
-    feedback_ms: float = 600.0
-    cue_ms: Time | None = None
-    soa_ms: Time | None = None
-    exposure_ms: Time | None = None
-    trial_ms: Time | None = None
+    blank_ms: Time = setting(250.0, "Blank screen (ms)", "Before each trial.")
+    fixation_ms: Time = setting(500.0, "Fixation cross (ms)")
+    deadline_ms: Time = setting(
+        3000.0, "Time to respond (ms)", "A later response counts as missed."
+    )
+    feedback_ms: float = setting(
+        600.0, "Feedback (ms)", "One number. An error in practice stays 2.5 times as long."
+    )
+    cue_ms: Time | None = setting(
+        None, "Cue (ms)", "The empty splatter or bubble comes this long before the word.", rare=True
+    )
+    soa_ms: Time | None = setting(
+        None,
+        "Delay of the distractor (ms)",
+        "What is to be ignored comes this long after the target, or before it if negative.",
+        rare=True,
+    )
+    exposure_ms: Time | None = setting(
+        None,
+        "Exposure (ms)",
+        "The stimulus goes after this long. The response can come later.",
+        rare=True,
+    )
+    trial_ms: Time | None = setting(
+        None,
+        "Fixed length of a trial (ms)",
+        "Blank included. Onsets keep to a schedule, as for EEG and fMRI.",
+        rare=True,
+    )
 
     @field_validator("*", mode="before")
     @classmethod

@@ -5,9 +5,10 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from pydantic import Field, PrivateAttr, ValidationError, ValidationInfo, model_validator
+from pydantic import PrivateAttr, ValidationError, ValidationInfo, model_validator
 
 from ...stimuli.errors import suggest
+from ...stimuli.settings import setting
 from ...stimuli.tasks.constraints import Constraint
 from ...stimuli.tasks.trial import Request
 from . import item_table
@@ -26,21 +27,52 @@ _TRIALS_A_SECOND = 6
 class TrialStep(Step):
     """What a practice, a list and a block share."""
 
-    task: str = Field(default="ink", min_length=1)
-    trials: int = Field(default=0, ge=1, le=MAX_TRIALS)
-    items: list[dict[str, Any]] = Field(default=[])
-    where: dict[str, Any] = Field(default={})
-    pictures: dict[str, str] = Field(default={})
-    labels: dict[str, str | int] = Field(default={})
-    max_run: dict[str, int] = Field(default={})
-    min_gap: dict[str, int] = Field(default={})
-    timing: dict[str, Any] = Field(default={})
-    duration_s: float | None = Field(default=None, ge=1, le=3600)
-    feedback: bool = False
-    summary: bool = False
-    points: int = Field(default=0, ge=0, le=9999)
-    penalty: int = Field(default=0, ge=0, le=9999)
-    mouse: bool = False
+    task: str = setting(
+        "ink",
+        "Task",
+        "Answer the ink, the word, or both mixed. keys has neutral words, to learn the keys.",
+        form="task",
+        min_length=1,
+    )
+    trials: int = setting(
+        0,
+        "Trials",
+        "A number that the conditions share equally. With items, the default shows the table once.",
+        ge=1,
+        le=MAX_TRIALS,
+    )
+    items: list[dict[str, Any]] = setting(
+        [],
+        "Your own items",
+        "Head the columns in the first row: word, and any of your own, such as category. An item "
+        "comes in every colour unless it has an ink, and count times.",
+        form="table",
+    )
+    where: dict[str, Any] = setting({}, "Only these items", "As in category = neutral", rare=True)
+    pictures: dict[str, str] = setting({}, "Pictures", form="never")
+    labels: dict[str, str | int] = setting(
+        {}, "Labels", "Columns to add to this step's data, as in list = mostly_congruent", rare=True
+    )
+    max_run: dict[str, int] = setting({}, "Longest run", "ink = 1 never repeats an ink.", rare=True)
+    min_gap: dict[str, int] = setting(
+        {}, "Shortest gap", "word = 3 leaves three trials before a word returns.", rare=True
+    )
+    timing: dict[str, Any] = setting({}, "Timing of this step", rare=True, form=Timing)
+    duration_s: float | None = setting(
+        None,
+        "Time limit (s)",
+        "The step ends after this long, and shows its time and points.",
+        rare=True,
+        ge=1,
+        le=3600,
+    )
+    feedback: bool = setting(False, "Feedback after each trial")
+    summary: bool = setting(
+        False, "Summary afterwards", "A page with points, accuracy and speed.", rare=True
+    )
+    points: int = setting(0, "Points for a right response", rare=True, ge=0, le=9999)
+    penalty: int = setting(0, "Points lost for a wrong one", rare=True, ge=0, le=9999)
+    mouse: bool = setting(False, "Responses can be clicked", rare=True)
     _places: list[str] = PrivateAttr(default_factory=list)
     _folder: Path = PrivateAttr(Path())
 
@@ -107,7 +139,7 @@ def _rows(given: dict[str, Any], info: ValidationInfo) -> tuple[list[tuple[str, 
     """The step's items with their places, and the folder from which their pictures are named."""
     items, folder = given.get("items", []), beside_protocol("", info)
     if isinstance(items, str):
-        rows, folder = item_table.read_items(folder / items), (folder / items).parent
+        rows, folder = item_table.read_items(beside_protocol(items, info)), (folder / items).parent
     elif isinstance(items, list) and all(isinstance(item, dict) for item in items):
         rows = [(f"item {number}", item) for number, item in enumerate(items, 1)]
     else:
@@ -123,12 +155,22 @@ def _rows(given: dict[str, Any], info: ValidationInfo) -> tuple[list[tuple[str, 
 
 
 class Practice(TrialStep):
+    """Trials with feedback, repeated until enough are right. They are not analysed."""
+
     kind: Literal["practice"]
-    trials: int = Field(default=12, ge=1, le=MAX_TRIALS)
-    criterion: float = Field(default=0.85, ge=0, le=1)
-    tries: int = Field(default=3, ge=1, le=20)
-    neutral: bool = True
-    feedback: bool = True
+    trials: int = setting(12, "Trials", ge=1, le=MAX_TRIALS)
+    criterion: float = setting(
+        0.85,
+        "Share to get right",
+        "From 0 to 1. The practice is repeated until it is reached.",
+        ge=0,
+        le=1,
+    )
+    tries: int = setting(
+        3, "Tries", "After the last, the experimenter chooses to go on or stop.", ge=1, le=20
+    )
+    neutral: bool = setting(True, "Include neutral trials")
+    feedback: bool = setting(True, "Feedback after each trial")
 
     def request(self) -> Request:
         return self._request(self.kind, neutral=self.neutral)
@@ -139,21 +181,34 @@ class CardList(TrialStep):
 
     is_part: ClassVar[bool] = True
     kind: Literal["list"]
-    congruency: Literal["congruent", "incongruent"]
-    trials: int = Field(default=24, ge=1, le=MAX_TRIALS)
+    congruency: Literal["congruent", "incongruent"] = setting(..., "Congruency")
+    trials: int = setting(24, "Trials", ge=1, le=MAX_TRIALS)
 
     def request(self) -> Request:
         return self._request(self.kind, congruency=self.congruency)
 
 
 class Block(TrialStep):
-    """With `items` and no `trials`, the protocol sets `trials` to what the table holds."""
+    """Test trials, after a page that is also the break."""
 
     is_part: ClassVar[bool] = True
     kind: Literal["block"]
-    neutral: bool = True
-    congruent_share: float | None = Field(default=None, ge=0, le=1)
-    equal_frequency: bool = False
+    repeat: int = setting(1, "Repeat", "How many such blocks run, one after another.")
+    neutral: bool = setting(True, "Include neutral trials")
+    congruent_share: float | None = setting(
+        None,
+        "Share of congruent trials",
+        "Such as 0.75. The Stroop task needs the pairing all for it.",
+        rare=True,
+        ge=0,
+        le=1,
+    )
+    equal_frequency: bool = setting(
+        False,
+        "Every pairing equally often",
+        "With four colours, a quarter of the trials are then congruent.",
+        rare=True,
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -179,22 +234,22 @@ class Block(TrialStep):
 
 
 class Rest(Step):
-    """A fixation cross, or `text`, for a fixed time. A block after it begins with no page."""
+    """A fixation cross or a text, for a fixed time. A block after it begins with no page."""
 
     kind: Literal["rest"]
-    duration_s: float = Field(ge=0, le=3600)
-    text: str = Field(default="", max_length=300)
+    duration_s: float = setting(..., "Length (s)", ge=0, le=3600)
+    text: str = setting("", "Text", "Shown in place of the cross.", max_length=300)
 
     def own_text(self) -> str:
         return self.text
 
 
 class Scanner(Step):
-    """The blocks that follow wait for `key`, and count their onsets from it."""
+    """The blocks that follow wait for the scanner's key, and count their onsets from it."""
 
     kind: Literal["scanner"]
-    key: str = "5"
-    skip: int = Field(default=0, ge=0, le=100)
+    key: str = setting("5", "The scanner's key")
+    skip: int = setting(0, "Dummy pulses to skip", ge=0, le=100)
 
     def keys(self) -> tuple[str, ...]:
         return (self.key, f"num_{self.key}") if self.key.isdigit() else (self.key,)

@@ -25,9 +25,12 @@ class Shot:
     scene: Scene
 
 
-def tour(protocol: Protocol, arm: str) -> list[Shot]:
-    """In order. The participant pauses once and fails the first practice, to meet those screens."""
-    guide = _Guide(protocol)
+def tour(protocol: Protocol, arm: str, only: int | None = None) -> list[Shot]:
+    """In order. The participant pauses once and fails the first practice, to meet those screens.
+
+    With `only`, they are the screens of the step that runs in that place, counted from 0.
+    """
+    guide = _Guide(protocol, only)
     with dry_run(protocol, arm, guide.seat) as run:
         names = [
             f"Step {number}: {', '.join(filter(None, (step.kind, getattr(step, 'task', ''))))}"
@@ -42,7 +45,8 @@ def tour(protocol: Protocol, arm: str) -> list[Shot]:
 class _Guide:
     """Stands in front of the simulated participant, and keeps each screen of a new kind."""
 
-    def __init__(self, protocol: Protocol) -> None:
+    def __init__(self, protocol: Protocol, only: int | None) -> None:
+        self._only = only
         self.seen: dict[Hashable, tuple[int, str, Scene]] = {}
         self._language = protocol.load_language()
         self._contrasts = list(own_contrasts(protocol.contrasts).values())
@@ -57,6 +61,8 @@ class _Guide:
 
     def react(self, screen: Screen) -> Sequence[Press]:
         step = self._log.record["steps_done"]
+        if self._only not in (None, step):
+            return self._person.react(screen)
         kind, caption = self._kind(screen)
         if kind not in self.seen:
             self.seen[kind] = step, caption, screen.scene(self._language)

@@ -8,12 +8,12 @@ from math import lcm
 from random import Random
 from typing import Any, ClassVar, Self
 
-from pydantic import Field, PrivateAttr
+from pydantic import PrivateAttr
 
 from ..errors import suggest
 from ..language import Language
 from ..scene import PANEL, Art, Montage, Sprite, Text, fitted
-from ..settings import Settings
+from ..settings import Settings, setting
 from .contrast import Contrast, label
 from .order import shuffled_decks
 from .trial import Request, Trial
@@ -57,7 +57,9 @@ class Task(Settings):
     digest: ClassVar[str | None] = None  # of a lab's own files
     example_width: ClassVar[float] = 0.32
 
-    keys: list[str] = Field(default=[])
+    keys: list[str] = setting(
+        [], "Response keys", "One for each response, from left to right.", form="words"
+    )
     _language: Language = PrivateAttr()
     _key_map: int = PrivateAttr(0)
     _aspect: float = PrivateAttr(WIDESCREEN)

@@ -22,7 +22,7 @@ class Simon(Task):
     simulated: ClassVar = {"simon": (30.0, 12.0)}
 
     size: float = Field(default=0.11, ge=0.01, le=0.2, description="A shape, in screen heights.")
-    offset: float = Field(default=0.3, ge=0.05, le=0.4, description="Its distance from the cross.")
+    offset: float = Field(default=0.3, ge=0.05, le=0.4, description="From the cross to a shape.")
 
     def trial(self, condition: Mapping[str, Any], rng: Random) -> Trial:
         shape, congruent = condition["shape"], condition["congruency"] == "congruent"

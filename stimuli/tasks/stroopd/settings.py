@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
 from ...errors import suggest
 from ...language import Language
 from ...languagefile import LEAST_DIFFERENCE, colour_difference
-from ...settings import Settings
+from ...settings import Settings, setting
 from ...stroopd.art import PLATE, WHITE
 from ...stroopd.cards import Colour
 
@@ -28,15 +28,50 @@ class Ink(Settings):
 
 
 class StroopdSettings(Settings):
-    hand: Literal["memorised", "labels", "patches"] = "memorised"
-    background: Literal["grey", "chain"] = "grey"
-    pairing: Literal["pairs", "all"] = "pairs"
-    display: Literal["card", "plain"] = "card"
-    colours: list[str | Ink] = Field(default=[str(colour) for colour in Colour])
-    font: str = ""
-    size_deg: float | None = Field(default=None, ge=0.1, le=20)
-    screen_width_cm: float | None = Field(default=None, ge=5, le=1000)
-    distance_cm: float | None = Field(default=None, ge=10, le=2000)
+    hand: Literal["memorised", "labels", "patches"] = setting(
+        "memorised",
+        "Reminder of the keys",
+        "memorised: shown only in practice. labels: colour names throughout. patches: colours "
+        "throughout, which can be matched by eye.",
+        rare=True,
+    )
+    background: Literal["grey", "chain"] = setting(
+        "grey",
+        "Card background",
+        "chain gives each card the previous correct colour, as in the game.",
+        rare=True,
+    )
+    pairing: Literal["pairs", "all"] = setting(
+        "pairs",
+        "Pairing of words and inks",
+        "all: every word in every ink. pairs: two pairs of colours take turns, which suits "
+        "sequence effects.",
+        rare=True,
+    )
+    display: Literal["card", "plain"] = setting(
+        "card", "Display", "card: a Stroop'd card. plain: the word alone."
+    )
+    colours: list[str | Ink] = setting(
+        [str(colour) for colour in Colour],
+        "Colours",
+        "Two to six: red, green, blue, yellow, or your own as in purple, PURPLE, #b04cff",
+    )
+    font: str = setting(
+        "",
+        "Font of the words",
+        "An installed family, or a font file in the study's folder.",
+        rare=True,
+    )
+    size_deg: float | None = setting(
+        None,
+        "Letter height (degrees)",
+        "For the plain display. It needs the screen's width and distance.",
+        rare=True,
+        ge=0.1,
+        le=20,
+    )
+    screen_width_cm: float | None = setting(None, "Screen width (cm)", rare=True, ge=5, le=1000)
+    distance_cm: float | None = setting(None, "Viewing distance (cm)", rare=True, ge=10, le=2000)
 
     @field_validator("colours", mode="before")
     @classmethod
