@@ -8,20 +8,22 @@ from typing import NamedTuple
 from ...experiment.classroom import network
 from ...experiment.classroom.class_folders import ClassFolders
 from ...experiment.classroom.room import Room
-from ...experiment.classroom.server import application, serve
+from ...experiment.classroom.server import Server, application
 from ...experiment.demo.rounds import round_protocols
+from ...stimuli.errors import StrooplabError
 from .. import defaults
 from .live_analysis import ANALYST, write_report
 
 
 class Classroom(NamedTuple):
-    """A server that is listening. `serve` answers requests until it is interrupted."""
+    """A server that is listening. `serve` answers requests until Ctrl+C, or until `stop`."""
 
     classes: ClassFolders
     address: str  # for the students
     only_local: bool
     new_projector_link: Callable[[], str]
     serve: Callable[[], None]
+    stop: Callable[[], None]
 
 
 @contextmanager
@@ -31,16 +33,18 @@ def open_classroom(
     port: int = defaults.CLASSROOM_PORT,
     language: str | None = None,
     new: bool = False,
+    protocol: str | Path | None = None,
 ) -> Iterator[Classroom]:
+    if protocol is not None:
+        raise StrooplabError(f"{protocol}: the classroom plays only its own rounds so far.")
     round_protocols("classroom", language)  # refuses a bad language before any folder is made
     with network.listen(host, port) as listener, ClassFolders(out, language, new) as classes:
         port = listener.getsockname()[1]
         room = Room(classes, ANALYST, write_report, lambda: network.addresses(host, port))
-        app, address = application(room), room.addresses()[0]
+        server, address = Server(application(room), listener), room.addresses()[0]
 
         def link() -> str:
             return f"http://{network.own_address(host, port)}/projector#{classes.new_ticket()}"
 
-        yield Classroom(
-            classes, address, network.is_local(address), link, lambda: serve(app, listener)
-        )
+        local = network.is_local(address)
+        yield Classroom(classes, address, local, link, server.serve, server.stop)

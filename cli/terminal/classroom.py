@@ -15,6 +15,10 @@ from .printing import at_terminal
 
 
 def classroom(
+    protocol: Annotated[
+        str | None,
+        typer.Option(help="A built-in protocol or a TOML file, in place of the three rounds."),
+    ] = None,
     host: Annotated[
         str, typer.Option(help="Address to listen on. 0.0.0.0 is all.")
     ] = defaults.CLASSROOM_HOST,
@@ -33,7 +37,7 @@ def classroom(
     """Run a whole class on its own phones, with a live plot for the projector."""
     from ..actions.classroom import open_classroom
 
-    with open_classroom(out, host, port, language, new) as room:
+    with open_classroom(out, host, port, language, new, protocol) as room:
         classes, lesson, link = room.classes, room.classes.current, room.new_projector_link
         if classes.carried_on:
             print(

@@ -16,6 +16,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from ...stimuli.stroopd.art import CardFace
 from ..demo.rounds import INK
@@ -25,6 +26,7 @@ from .room import Room
 from .student import StudentRoutes
 from .teacher import TeacherRoutes
 
+SILENT_SECONDS = 20.0
 _HERE = Path(__file__).parent
 # Named here, because Windows takes these from a registry that often has them wrong.
 _MEDIA = {".js": "text/javascript", ".css": "text/css"}
@@ -51,25 +53,55 @@ def application(room: Room) -> Starlette:
     return Starlette(routes=routes, middleware=[Middleware(_with_headers)])
 
 
-def serve(app: Starlette, listener: socket.socket) -> None:
-    """Answer until Ctrl+C. There is no access log, since that would hold addresses."""
-    config = uvicorn.Config(
-        app,
-        log_level="error",
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-        ws="none",
-        lifespan="off",
-        timeout_graceful_shutdown=5,
-    )
-    gc.freeze()  # or each full collection stalls everyone while it goes through pandas and scipy
-    server = uvicorn.Server(config)
-    if sys.platform == "win32":
-        with asyncio.Runner(loop_factory=windows_loop.new_loop) as runner:
-            runner.run(server.serve(sockets=[listener]))
-    else:
-        server.run(sockets=[listener])
+class Server:
+    """There is no access log, since that would hold addresses."""
+
+    def __init__(self, app: Starlette, listener: socket.socket) -> None:
+        config = uvicorn.Config(
+            app,
+            http=_Connection,
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            ws="none",
+            lifespan="off",
+            timeout_graceful_shutdown=5,
+        )
+        self._server, self._listener = uvicorn.Server(config), listener
+
+    def serve(self) -> None:
+        """Answer until Ctrl+C or `stop`."""
+        gc.freeze()  # or each full collection stalls everyone while it goes through pandas
+        if sys.platform == "win32":
+            with asyncio.Runner(loop_factory=windows_loop.new_loop) as runner:
+                runner.run(self._server.serve(sockets=[self._listener]))
+        else:
+            self._server.run(sockets=[self._listener])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+
+class _Connection(H11Protocol):
+    """Closed when a request's head is overdue. uvicorn times only the silence after a reply."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._timer = self.loop.call_later(SILENT_SECONDS, self._close_if_idle)
+
+    def on_response_complete(self) -> None:
+        self._timer.cancel()
+        self._timer = self.loop.call_later(SILENT_SECONDS, self._close_if_idle)
+        super().on_response_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._timer.cancel()
+        super().connection_lost(exc)
+
+    def _close_if_idle(self) -> None:
+        if self.cycle is None or self.cycle.response_complete:
+            self.transport.close()
 
 
 def _page(name: str, room: Room) -> str:

@@ -19,6 +19,7 @@ import psutil
 import pytest
 from starlette.exceptions import HTTPException
 
+from strooplab.cli.actions.classroom import open_classroom
 from strooplab.cli.actions.live_analysis import ANALYST, write_report
 from strooplab.experiment.classroom import network
 from strooplab.experiment.classroom.answers import Submission
@@ -212,3 +213,20 @@ def test_an_allowance_runs_out_for_one_sender_and_refills():
         allowance.spend("a")
     now[0] = 1
     allowance.spend("a")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sent", [b"", b"GET / HT", b"GET /none HTTP/1.1\r\nHost: a\r\n\r\nGET"])
+def test_a_connection_that_falls_silent_is_closed(tmp_path, monkeypatch, sent):
+    monkeypatch.setattr("strooplab.experiment.classroom.server.SILENT_SECONDS", 0.2)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    with open_classroom(tmp_path, "127.0.0.1", 0) as room, ThreadPoolExecutor(1) as pool:
+        pool.submit(room.serve)
+        port = int(room.address.rpartition(":")[2])
+        try:
+            with socket.create_connection(("127.0.0.1", port), timeout=4) as line:
+                line.sendall(sent)
+                with line.makefile("rb") as reply:
+                    assert (b"404" in reply.read()) == (b"none" in sent)
+        finally:
+            room.stop()
