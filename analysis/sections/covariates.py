@@ -35,9 +35,9 @@ _PUZZLES = "puzzles_solved_in_minimum"
 _TERMS = (
     "r is Pearson's correlation, from −1 to 1. Noise in either measure shrinks it. The corrected r "
     "divides by the root of the reliabilities, to estimate the correlation without that noise. It "
-    f"can pass 1, and needs reliabilities of {wording.bounded(LOWEST_RELIABILITY)} or more. A "
-    "covariate with no reliability is taken as exact. The p values are of the raw r, and are not "
-    "corrected for their number."
+    f"needs reliabilities of {wording.bounded(LOWEST_RELIABILITY)} or more, and is not given where "
+    "it would pass ±1. A covariate with no reliability is taken as exact. The p values are of the "
+    "raw r, and are not corrected for their number."
 )
 
 
@@ -237,11 +237,13 @@ def _sentence(study: Study, name: str, measure: Measure, found: Result) -> str:
         f"{wording.p_clause(found['p'])}, with a slope of "
         f"{wording.digits(found[f'slope_{scale.key}'] * scale.factor)} {scale.unit} per unit."
     )
-    if "r_corrected" not in found:
+    if "r_corrected" not in found and "exceeds_reliabilities" not in found:
         return text
     own, other = (wording.bounded(found[f"reliability_{k}"]) for k in ("effect", "covariate"))
     both = f"both reliabilities ({own} and {other})"
     what = f"the effect's reliability alone ({own})" if other == wording.MISSING else both
+    if "exceeds_reliabilities" in found:
+        return f"{text} Corrected for {what}, it would pass ±1, so no corrected value is given."
     return (
         f"{text} Corrected for {what}, it was {wording.bounded(found['r_corrected'])}, 95% CI "
         f"{wording.bounded_interval(found['ci95_corrected'])}."

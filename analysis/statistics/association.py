@@ -16,7 +16,8 @@ def correlation(x: ArrayLike, y: ArrayLike, reliabilities: tuple[float, ...] = (
     """Pearson's `r` with `n`, `df`, `p`, Fisher's `ci95`, and the `slope` of y on x.
 
     Pairs with a missing value are dropped. With the `reliabilities` of one measure or both,
-    `r_corrected` and `ci95_corrected` are divided by the root of their product.
+    `r_corrected` and `ci95_corrected` are divided by the root of their product. The interval ends
+    at ±1. An r that would pass ±1 gets no corrected value, and `exceeds_reliabilities` instead.
 
     >>> found = correlation([1, 2, 3, 4, 5], [2, 1, 4, 3, 5], reliabilities=(0.8, 0.9))
     >>> round(found["r"], 2), round(found["r_corrected"], 2)
@@ -38,8 +39,10 @@ def correlation(x: ArrayLike, y: ArrayLike, reliabilities: tuple[float, ...] = (
     result["slope"] = r * float(second.std() / first.std())
     if reliabilities and min(reliabilities) >= LOWEST_RELIABILITY:
         ceiling = math.sqrt(math.prod(reliabilities))
+        if abs(r) > ceiling:
+            return result | {"exceeds_reliabilities": True}
         result["r_corrected"] = r / ceiling
-        result["ci95_corrected"] = [bound / ceiling for bound in bounds]
+        result["ci95_corrected"] = [max(-1.0, min(bound / ceiling, 1.0)) for bound in bounds]
     return result
 
 

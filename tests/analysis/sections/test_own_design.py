@@ -202,3 +202,13 @@ def test_lin2020_gives_its_finding(reference):
     assert "t(684) = −4.56" in text and "t(684) = −1.27" in text
     assert "boundary) was lower in the deplete session" in done.finding
     assert "drift rate and non-decision time showed no reliable change" in done.finding
+
+
+def test_a_correlation_above_what_its_reliability_allows_is_left_uncorrected(trials):
+    slower = trials["participant"].astype(int) * 8 * (trials["congruency"] == "incongruent")
+    trials["rt_ms"] += slower
+    trials["score"] = trials["participant"].map(stroop(trials) + np.arange(12) % 2)
+    results = run(trials, covariate="score").results
+    found = results["covariates"]["score"]["stroop"]
+    assert found["r"] ** 2 > found["reliability_effect"] > 0.3 and "r_corrected" not in found
+    assert "no corrected value is given" in results["text"]["results"]

@@ -39,6 +39,16 @@ def test_the_corrected_correlation_finds_the_true_one():
     assert "r_corrected" not in correlation(*true.T, (0.1, 0.9))
 
 
+def test_a_corrected_correlation_never_passes_one():
+    for sign in (1, -1):
+        x, y = [1, 2, 3, 4, 5], sign * np.array([2, 1, 4, 3, 5])
+        near = correlation(x, y, (0.8, 0.9))
+        assert max(sign * bound for bound in near["ci95_corrected"]) == 1
+        beyond = correlation(x, y, (0.6, 0.9))
+        assert beyond["r"] == approx(sign * 0.8) and beyond["exceeds_reliabilities"]
+        assert not {"r_corrected", "ci95_corrected"} & beyond.keys()
+
+
 def test_equivalence_of_groups_is_welchs():
     a, b = np.random.default_rng(1).normal(0, [[5], [15]], (2, 20))
     sides = [("less", 9), ("greater", -9)]
