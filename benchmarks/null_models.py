@@ -64,7 +64,10 @@ def within(rng: Generator) -> Tests:
     session = Factor("session", "12", TRIAL // (TRIALS // 2))
     s = session.level - 0.5
     rt = times(rng) + X * (50 + each(rng, 30)) + s * each(rng, 50) + X * s * each(rng, 40)
-    return {"RT, effect × session": MixedModel(rt, PERSON, [CONDITION, session]).test([0, 1])["p"]}
+    return {
+        "RT, effect × session": MixedModel(rt, PERSON, [CONDITION, session]).test([0, 1])["p"],
+        "The same by a paired t test": paired_test(np.bincount(PERSON, rt * X * s))["p"],
+    }
 
 
 def between(rng: Generator) -> Tests:

@@ -109,3 +109,22 @@ def test_effects_that_do_not_vary_are_singular():
 def test_a_model_that_cannot_be_fitted_says_why(change, reason):
     with pytest.raises(NotComputable, match=reason):
         MixedModel(**{"values": RT, "person": PERSON, "factors": [CONDITION]} | change)
+
+
+def test_effect_by_session_is_the_paired_t_test_unless_the_fit_is_singular():
+    person, trial = np.indices((20, 48)).reshape(2, -1)
+    factors = [Factor("x", "ab", trial % 2), Factor("s", "12", trial // 24)]
+    x, s = (factor.level - 0.5 for factor in factors)
+    rng, singular = np.random.default_rng(0), set()
+    for sd in (0, 0, 150, 150):
+        slopes = rng.normal(0, [60, 60, 60, sd], (20, 4))[person].T
+        rt = rng.normal(600, 100, len(x)) + (slopes * [x * 0 + 1, x, s, x * s]).sum(axis=0)
+        model, scores = MixedModel(rt, person, factors), np.bincount(person, rt * x * s) / 3
+        found = model.test([0, 1])
+        assert found["estimate"] == approx(scores.mean())
+        singular.add(model.fit.singular)
+        if model.fit.singular:
+            assert found["se"] > stats.sem(scores)
+        else:
+            assert found["p"] == approx(stats.ttest_1samp(scores, 0).pvalue, rel=1e-3)
+    assert singular == {True, False}
