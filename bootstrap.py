@@ -1,6 +1,7 @@
 """Set strooplab up in ./.venv, then use it.
 
     python bootstrap.py demo           try the Stroop task
+    python bootstrap.py app            open the app, to design, run and analyse a study
     python bootstrap.py test           run the tests; further arguments go to pytest
     python bootstrap.py test --quick   leave out the slow ones
 
@@ -22,6 +23,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 STAMP = VENV / "strooplab-installed"
+ICON_OFFERED = VENV / "strooplab-icon-offered"
 # Under 3.12, PsychoPy needs a package that has no wheel for Windows.
 VERSIONS = ["3.11"] if os.name == "nt" else ["3.11", "3.12"]
 # Left to itself, an installer takes the newest release even where it must compile that, as with
@@ -197,14 +199,25 @@ def prepare_venv(testing: bool) -> None:
     STAMP.write_text(f"{wanted} dev" if testing else wanted)
 
 
+def offer_icon() -> None:
+    """Ask once, and only someone who can answer."""
+    if ICON_OFFERED.exists() or not sys.stdin.isatty():
+        return
+    if input("Put a strooplab icon on the desktop? [Y/n] ").strip().lower() in ("", "y", "yes"):
+        works(program("python"), "-m", "strooplab.cli", "app", "--icon")
+    ICON_OFFERED.touch()
+
+
 def main(arguments: list[str]) -> int:
-    if arguments[:1] not in (["demo"], ["test"]):
+    if arguments[:1] not in (["app"], ["demo"], ["test"]):
         say(__doc__ or "")
         return 0 if arguments[:1] in (["-h"], ["--help"]) else 2
     testing = arguments[0] == "test"
     prepare_system(testing)
     prepare_venv(testing)
-    module = ["pytest", "-n", "auto"] if testing else ["strooplab.cli", "demo"]
+    if arguments[0] == "app":
+        offer_icon()
+    module = ["pytest", "-n", "auto"] if testing else ["strooplab.cli", arguments[0]]
     status = subprocess.call([str(program("python")), "-m", *module, *arguments[1:]], cwd=ROOT)
     if not testing:
         say(f"\nFor the other commands, run `{ACTIVATE}` and then `strooplab --help`.")

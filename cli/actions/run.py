@@ -24,6 +24,8 @@ from ...stimuli.language import built_in_languages
 from .. import defaults
 from .check import MarkerPorts
 
+STOPPED_EARLY = "The session stopped early, and every finished trial is saved."
+
 
 class Visit(NamedTuple):
     """Who has come, and for which session."""
@@ -110,6 +112,24 @@ def run_session(
             run_protocol(protocol, log, window, markers)
         except Stopped as stopped:
             log.close(stopped.reason)
+
+
+def visits_for(study: Study, protocol: Protocol, participant: str) -> list[Visit]:
+    """What someone who has been here before may have come for, the likeliest first."""
+    record = unfinished(study, protocol, participant)
+    resumed = [Visit(participant, record["session"], True)] if record else []
+    return [*resumed, Visit(participant, study.next_session(participant), id_confirmed=True)]
+
+
+def equipment_warnings(study: Study, equipment: Equipment) -> list[str]:
+    """What the latest participant's session had, and this one would lack."""
+    latest: dict[str, Any] = next((r for r in reversed(study.records) if r["source"] == "lab"), {})
+    ports = equipment.ports
+    lacks = {
+        "sent markers": latest.get("markers") and not (ports.lsl or ports.serial or ports.parallel),
+        "lit the photodiode square": latest.get("photodiode") and not equipment.photodiode,
+    }
+    return [f"The last session {what}, and this one will not." for what in lacks if lacks[what]]
 
 
 def unfinished(study: Study, protocol: Protocol, participant: str | None) -> dict[str, Any] | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...stimuli.errors import StrooplabError
 from .. import defaults
 
-_STEP = re.compile(rb"(?m)^\s*(\[\[\s*step\s*\]\]|step\s*=)")
+_STEP = re.compile(rb"(?m)\[\[ *step *\]\]|^step *=")
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 

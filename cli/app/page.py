@@ -1,12 +1,14 @@
 """What a page's functions are given, and how their failures reach the user."""
 
+import logging
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Lock
-from typing import Any
+from threading import RLock
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -18,8 +20,12 @@ from starlette.routing import Route
 
 from ...stimuli.errors import StrooplabError
 from ...stimuli.own_code import NotApproved, approved_tasks
+from .. import defaults
 from ..actions.studies import OpenedStudies, StudyFolder
 from .jobs import Command, Job, Progress, explained
+
+if TYPE_CHECKING:
+    from ..actions.classroom import Classroom
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -28,6 +34,16 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+# Named here, since the module that finds them takes longer to load than the whole first page.
+LANGUAGES = {
+    "en": "English",
+    "de": "Deutsch",
+    "es": "Español",
+    "fr": "Français",
+    "nl": "Nederlands",
+}
+_TEMPLATES.globals.update(languages=LANGUAGES, defaults=defaults)
+_CLOSING_S = 10
 _MOST_FIELDS = 20_000
 _LARGEST_FIELD_BYTES = 20_000_000
 # A file from a study's folder runs no script, and so cannot use the secret in its address.
@@ -47,8 +63,17 @@ class App:
     jobs: dict[str, Job] = field(default_factory=dict)
     approved: set[str] = field(default_factory=set)
     notices: dict[str, str] = field(default_factory=dict)
-    starting: Lock = field(default_factory=Lock)
+    stations: dict[str, dict[str, str]] = field(default_factory=dict)  # each study's equipment
+    window: Job | None = None  # the latest job that opened one
+    starting: RLock = field(default_factory=RLock)
+    classroom: "Classroom | None" = None
+    class_job: Job | None = None
     quit: Callable[[], None] = lambda: None
+
+    def end_class(self) -> None:
+        if (room := self.classroom) and self.class_job:
+            room.stop()
+            self.class_job.ended.wait(_CLOSING_S)
 
 
 class Page:
@@ -58,10 +83,11 @@ class Page:
         self.request, self.form, self.query = request, form, request.query_params
         self.app: App = request.app.state.app
         self._key: str = request.path_params.get("study", "")
-        self.opened = self.app.studies.find(self._key) if self._key else None
+        self.opened: StudyFolder | None = self.app.studies.find(self._key) if self._key else None
         self.error: str | None = None
         self.error_field: str | None = None
         self.error_shown = False
+        self.warnings: dict[str, None] = {}
         self.current_form = ""
 
     @property
@@ -122,7 +148,8 @@ class Page:
         if notice:
             self.app.notices[token := secrets.token_hex(4)] = notice
             query["notice"] = token
-        return RedirectResponse(self.url(path, study, **query), 303)
+        path, mark, place = path.partition("#")
+        return RedirectResponse(self.url(path, study, **query) + mark + place, 303)
 
     def file(self, path: Path, download: bool = True) -> Response:
         if not path.is_file():
@@ -144,7 +171,20 @@ class Page:
 
     def launch(self, name: str, title: str, arguments: Sequence[object], folder: Path) -> Job:
         """Run a command as a job. Load its protocol first, so that the user is asked about code."""
-        return self.start(name, title, lambda _: Command(arguments, folder).output())
+        return self.open_window(name, title, lambda _: Command(arguments, folder).output())
+
+    def open_window(self, name: str, title: str, work: Callable[[Progress], Any]) -> Job:
+        """Start a job that takes the screen and the keyboard, as only one at a time may."""
+        with self.app.starting:
+            self.require_free_screen()
+            self.app.window = self.start(name, title, work)
+            return self.app.window
+
+    def require_free_screen(self) -> None:
+        if self.app.window and self.app.window.running:
+            raise StrooplabError(
+                f"A window is still open: {self.app.window.title}. Finish there first."
+            )
 
     def was_sent(self) -> bool:
         """Whether the form that is being drawn is the one that was just sent."""
@@ -195,7 +235,20 @@ class Routes(list[Route]):
         return decorate
 
 
+class _ToPage(logging.Handler):
+    """Shows the library's warnings, as of a guessed encoding, on the page that met them."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if page := _current.get():
+            page.warnings[record.getMessage()] = None
+
+
+_current: ContextVar[Page | None] = ContextVar("page", default=None)
+WARNINGS = _ToPage()
+
+
 def _answer(page: Page, handler: Handler, back: Handler | None) -> Response:
+    _current.set(page)
     approved_tasks.set(page.app.approved)
     try:
         return handler(page)

@@ -1,6 +1,7 @@
 """The app's addresses, and serving them on the loopback."""
 
 import asyncio
+import logging
 import socket
 import sys
 from importlib import import_module
@@ -16,12 +17,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...stimuli.errors import StrooplabError
 from .guard import HOST, guarded
-from .page import App, Page, Routes
+from .page import WARNINGS, App, Page, Routes
 
 PAGES = ("design", "run", "analyse", "share", "folders")
 _STATIC = Path(__file__).with_name("static")
 # Named here, because Windows takes these from a registry that often has them wrong.
 _MEDIA = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_LOOKING_S = 0.3  # time for the first page to get its style and script
 _importing = Lock()
 
 routes = Routes()
@@ -61,8 +63,14 @@ def _routes_of(name: str) -> Routes:
 async def _page(scope: Scope, receive: Receive, send: Send) -> None:
     """Import a page when it is asked for, so that the first waits for no large library."""
     name = scope["path"].removeprefix(scope["root_path"]).split("/")[1]
-    found = await run_in_threadpool(_routes_of, name if name in PAGES else "home")
-    await Router([*routes, *found])(scope, receive, send)
+    found = routes
+    if name not in ("static", "job", "approve"):
+        found = await run_in_threadpool(_routes_of, name if name in PAGES else "home")
+    await Router(found)(scope, receive, send)
+    if not name and f"{__package__}.run" not in sys.modules:
+        # The user is reading the home page, and will most likely open a study next.
+        await asyncio.sleep(_LOOKING_S)
+        await run_in_threadpool(_routes_of, "run")
 
 
 def application(app: App, port: int) -> ASGIApp:
@@ -99,8 +107,13 @@ def serve(app: App, listener: socket.socket) -> None:
     )
     server = uvicorn.Server(config)
     app.quit = lambda: setattr(server, "should_exit", True)
+    (log := logging.getLogger("strooplab")).addHandler(WARNINGS)
     loop = None
     if sys.platform == "win32":
         from ...experiment.classroom.windows_loop import new_loop as loop
     with asyncio.Runner(loop_factory=loop) as runner:
-        runner.run(server.serve(sockets=[listener]))
+        try:
+            runner.run(server.serve(sockets=[listener]))
+        finally:
+            log.removeHandler(WARNINGS)
+            app.end_class()

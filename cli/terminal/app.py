@@ -1,7 +1,9 @@
 """`strooplab app`."""
 
+import os
+import sys
 import webbrowser
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Thread
 from typing import Annotated
@@ -17,17 +19,31 @@ def app(
         int | None, typer.Option(min=1, max=65535, metavar="N", help="Default: a free one.")
     ] = None,
     no_browser: Annotated[bool, option("--no-browser", "Only print the address.")] = False,
+    icon: Annotated[bool, option("--icon", "Put an icon on the desktop, and exit.")] = False,
 ) -> None:
     """Design, run and analyse a study in your browser."""
     from ..actions.studies import OpenedStudies
-    from ..app import server
+    from ..app import launching, server
     from ..app.page import App
 
     settings = Path(typer.get_app_dir("strooplab"))
+    if icon:
+        return print(f"Made {launching.make_icon(settings)}")
     state = App(OpenedStudies(settings / "studies.txt"), Path.home() / defaults.STUDIES_FOLDER)
-    with server.listen(port or 0) as listener, suppress(KeyboardInterrupt):
+    with server.listen(port or 0) as listener, ExitStack() as held, suppress(KeyboardInterrupt):
         address = server.address(state, listener)
-        print(f"strooplab is at {address}", flush=True)
+        if not (port or no_browser):
+            first = held.enter_context(launching.first_address(settings, address))
+            if first != address:
+                print(f"strooplab is running already, at {first}", flush=True)
+                return _open(first)
+        print(f"strooplab is at {address}\nTo end it, press Quit there or Ctrl+C here.", flush=True)
         if not no_browser:
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            Thread(target=_open, args=[address], daemon=True).start()
         server.serve(state, listener)
+
+
+def _open(address: str) -> None:
+    # With no desktop, a text browser would take over the terminal.
+    if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(os.environ):
+        webbrowser.open(address)

@@ -13,7 +13,7 @@ from ...experiment.records.stations import offer_id
 from ...experiment.records.study import Study, checked_id
 from ...experiment.records.summary import summarise
 from ...stimuli.errors import StrooplabError
-from ..actions.run import Visit, id_warnings, unfinished
+from ..actions.run import Visit, id_warnings, unfinished, visits_for
 from .printing import at_terminal, warn
 
 
@@ -74,13 +74,12 @@ def _returning(study: Study, protocol: Protocol, visit: Visit) -> Visit | None:
     participant = visit.participant
     if visit.resume:
         return visit
-    if record := unfinished(study, protocol, participant):
-        question = f"Session {record['session']} of {participant} is unfinished. Resume it?"
-        if typer.confirm(question, default=True):
-            return Visit(participant, record["session"], True)
-    following = study.next_session(participant)
-    if typer.confirm(f"{participant} has been here before. Is this their session {following}?"):
-        return Visit(participant, following, id_confirmed=True)
+    for offer in visits_for(study, protocol, participant):
+        question = f"{participant} has been here before. Is this their session {offer.session}?"
+        if offer.resume:
+            question = f"Session {offer.session} of {participant} is unfinished. Resume it?"
+        if typer.confirm(question, default=offer.resume):
+            return offer
     return None
 
 

@@ -50,7 +50,7 @@ def run(
     from ...experiment.records.stations import take_share
     from ...experiment.records.study import Study
     from ..actions.check import MarkerPorts
-    from ..actions.run import Equipment, Visit, open_session, run_session
+    from ..actions.run import STOPPED_EARLY, Equipment, Visit, open_session, run_session
     from . import experimenter
 
     asked = participant is None
@@ -79,8 +79,7 @@ def run(
         again += ["--participant", visit.participant] * asked
         again += ["--session", str(log.record["session"])] * (asked and log.record["session"] > 1)
         raise StrooplabError(
-            f"The session stopped early, and every finished trial is saved. To go on:\n"
-            f"  strooplab {as_typed(*again, '--resume')}"
+            f"{STOPPED_EARLY} To go on:\n  strooplab {as_typed(*again, '--resume')}"
         )
 
 

@@ -1,7 +1,6 @@
 """`strooplab status`, `note` and `withdraw`."""
 
 import json
-from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,16 +20,16 @@ def status(
     arms: Annotated[bool, option("--arms", "Show who is in which arm. This unblinds.")] = False,
 ) -> None:
     """List a study's participants, groups and completeness."""
-    from ..actions.status import study_status
+    from ..actions.status import study_status, totals
 
-    sessions, warnings, next_id, inner_studies = study_status(folder, arms)
+    sessions, warnings, next_id, inner_studies, _ = study_status(folder, arms)
     for warning in warnings:
         warn(warning)
     if as_json:
         print(json.dumps(sessions, indent=2))
     elif sessions:
         _print_sessions(sessions)
-        _print_totals(sessions)
+        print("", *map("\n  ".join, totals(sessions)), sep="\n")
         print(f"Next free id: {next_id}")
     else:
         print(f"No sessions in {folder}.")
@@ -49,19 +48,16 @@ def _state(session: dict[str, Any]) -> str:
     return f"unfinished{place}: {session['stopped'] or 'running, or crashed'}"
 
 
-def _label(session: dict[str, Any]) -> str:
-    marks = [session["source"]] * (session["source"] != "lab") + ["pilot"] * bool(session["pilot"])
-    return str(session["protocol"]) + (f" ({', '.join(marks)})" if marks else "")
-
-
 def _print_sessions(sessions: list[dict[str, Any]]) -> None:
+    from ..actions.status import kind_of
+
     header = ("id", "session", "date", "protocol", "group", "cards", "correct", "state")
     rows = [
         (
             session["participant"],
             str(session["session"]),
             str(session["started"])[:10],
-            _label(session),
+            kind_of(session),
             f"{session['group'] or ''} {session.get('arm') or ''}".strip(),
             str(session["cards"] or ""),
             "" if session["accuracy"] is None else f"{session['accuracy']:.0%}",
@@ -81,22 +77,6 @@ def _print_sessions(sessions: list[dict[str, Any]]) -> None:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
         for line in lines:
             print("    " + "".join(c if c.isprintable() else " " for c in line))
-
-
-def _print_totals(sessions: list[dict[str, Any]]) -> None:
-    print()
-    for label in dict.fromkeys(map(_label, sessions)):
-        own = [session for session in sessions if _label(session) == label]
-        groups = {session["participant"]: session["group"] for session in own}
-        complete = sum(bool(session["completed"]) and not session["missing"] for session in own)
-        print(f"{label}: participants {len(groups)}, sessions complete {complete} of {len(own)}.")
-        if filled := sorted(Counter(filter(None, groups.values())).items()):
-            print("  In each group: " + ", ".join(f"{count} in {group}" for group, count in filled))
-        arms = Counter({session["participant"]: session.get("arm") for session in own}.values())
-        if any(arms):
-            print("  In each arm: " + ", ".join(f"{count} in {arm}" for arm, count in arms.items()))
-        if (versions := len({session["protocol_hash"] for session in own})) > 1:
-            print(f"  The protocol changed during the study: there are {versions} versions.")
 
 
 def note(

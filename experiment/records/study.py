@@ -8,8 +8,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json
+
 from ...stimuli.errors import StrooplabError
-from ...stimuli.textfile import read_json
+from ...stimuli.textfile import read_json, read_small_file
 from ..design.shares import Share
 from ..logformat.checker import check_name, no_session_file
 from ..logformat.names import loosely, parse_name
@@ -81,7 +83,7 @@ class Study:
             )
             self.problems += self.misnamed.values()
         copies = []
-        for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+        for path in sorted(folder.iterdir(), key=str) if folder.is_dir() else ():
             if (name := parse_name(path.name)) and not path.name.startswith((".", "~$")):
                 self.files.append(file := SessionFile(path, name.participant, name.session))
                 if name.copy:
@@ -192,7 +194,10 @@ def _text(path: Path) -> str:
 
 def read_record(path: Path) -> dict[str, Any]:
     """A session file's contents, checked as far as the program relies on them."""
-    record = read_json(path)
+    try:  # Several times faster, which tells in a study of hundreds.
+        record = from_json(read_small_file(path))
+    except ValueError:
+        record = read_json(path)
     record = record if isinstance(record, dict) else {}
     if isinstance(notes := record.get("notes"), list):  # People type notes in as plain text.
         record["notes"] = [{"text": note} if isinstance(note, str) else note for note in notes]

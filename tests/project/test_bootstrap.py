@@ -77,3 +77,16 @@ def test_neither_installer_compiles_where_an_older_release_has_a_wheel(bootstrap
     *_, with_uv, with_pip = bootstrap.ran
     assert "--only-binary=:all:" in with_uv
     assert "--prefer-binary" in with_pip
+
+
+@pytest.mark.parametrize(
+    ("terminal", "reply", "asked", "made"),
+    [(True, "", 1, 1), (True, "n", 1, 0), (False, "y", 0, 0)],
+)
+def test_the_icon_is_offered_once(bootstrap, monkeypatch, tmp_path, terminal, reply, asked, made):
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(isatty=lambda: terminal))
+    bootstrap.ICON_OFFERED, prompts = tmp_path / "offered", []
+    bootstrap.input = lambda prompt: prompts.append(prompt) or reply
+    bootstrap.offer_icon()
+    bootstrap.offer_icon()
+    assert (len(prompts), len(bootstrap.ran)) == (asked, made)

@@ -51,7 +51,7 @@ def tab(app, browser_path):
         browser = playwright.chromium.launch(executable_path=browser_path, args=arguments)
         page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
         page.set_default_timeout(60_000)
-        problems, local = [], ("http://127.0.0.1:", "data:", "blob:")
+        problems, local = [], ("http://127.0.0.1:", "data:", "blob:", "about:")
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda m: "Content Security" in m.text and problems.append(m.text))
         page.on("request", lambda r: r.url.startswith(local) or problems.append(r.url))
