@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from .design.counterbalance import steps_for
 from .design.protocol import Protocol
 from .logformat.markers import Marker
 from .planning.episodes import run_episodes
@@ -58,9 +57,7 @@ def run_protocol(
     else:
         log.begin(**station)
     session.mark(Marker.START)
-    session.steps = steps = steps_for(protocol, session.group, log.record["seed"])
-    session.parts = sum(step.is_part for step in steps)
-    for number, step in enumerate(steps, 1):
+    for number, step in enumerate(session.steps, 1):
         session.enter(number, step)
         if number > log.record["steps_done"]:
             RUNNERS[step.kind](session, step)

@@ -25,6 +25,7 @@ LEAST_DIFFERENCE = 25
 # must still open, so English stands in for these, with a warning.
 LATER_TEXTS = (
     "mouse.*",
+    "browser.*",
     "puzzle.spare",
     "puzzle.sure",
     "episode.memory*",

@@ -28,6 +28,7 @@ from ...stimuli.tasks.stroopd.settings import DEFAULT_KEYS, StroopdSettings
 from ...stimuli.tasks.stroopd.task import Stroopd
 from ...stimuli.tasks.task import WIDESCREEN, Task
 from ...stimuli.textfile import read_toml
+from .browser_settings import BrowserSettings
 from .counterbalance import Group
 from .dealing import deal
 from .keys import RESPONSE_KEYS, checked_keys
@@ -123,6 +124,9 @@ class Protocol(StroopdSettings):
     tasks: dict[str, dict[str, Any]] = setting({}, "Tasks", form="never")
     skipbo_keys: SkipBoKeys = setting(
         SkipBoKeys(), "Skip-Bo keys", "For the puzzle steps alone.", rare=True
+    )
+    browser: BrowserSettings = setting(
+        BrowserSettings(), "In a browser", "For a class or an online study.", rare=True
     )
     step: list[Annotated[AnyStep, Field(discriminator="kind")]] = Field(min_length=1)
     _language_source: str = PrivateAttr("en")
@@ -319,8 +323,11 @@ class Protocol(StroopdSettings):
         return given | ({"keys": list(owners[0].keys)} if owners else {})
 
     def fingerprint(self) -> str:
-        """A hash of the settings. Comments, layout and spelt-out defaults do not change it."""
-        chosen = self.model_dump(mode="json", exclude_defaults=True)
+        """A hash of the settings. Comments, layout and spelt-out defaults do not change it.
+
+        Nor does `[browser]`, so a study that has begun in the lab can gain one.
+        """
+        chosen = self.model_dump(mode="json", exclude_defaults=True, exclude={"browser"})
         if own := {task.name: task.digest for task in self._by_rule.values() if task.digest}:
             chosen["task_files"] = own
         return hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest()[:12]

@@ -15,6 +15,7 @@ from ...stimuli.skipbo.sets import BUILT_IN
 from ...stimuli.skipbo.solver import Distances
 from ...stimuli.tasks.trial import Request
 from ...stimuli.textfile import read_json
+from ..logformat.planning import SPARE_MOVES as SPARE_MOVES
 from .keys import RESPONSE_KEYS
 from .steps import MAX_TRIALS, Step, beside_protocol
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from .protocol import Protocol
 
 CANCEL, GIVE_UP = "backspace", "tab"
-SPARE_MOVES = 2
 TALLEST_PILE = 12  # that the table can show with its numbers still legible
 LONGEST_SHOWN = 8  # moves of a solution that the table has room to letter
 MAX_STATES = 50_000  # so that a puzzle is mapped in well under a second, before it is shown

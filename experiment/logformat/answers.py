@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+MAX_TYPED = 2000  # characters of an answer in the participant's own words
+
 Record = Mapping[str, Any]
 
 

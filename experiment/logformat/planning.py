@@ -2,6 +2,8 @@
 
 from .table import SESSION_COLUMNS, Column, Table
 
+SPARE_MOVES = 2  # beyond the fewest, in a puzzle's budget
+
 _POSITION = (
     "Building piles' top values (0: empty), hand, discard piles from bottom to top, and stock "
     "card. W is a wild."

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from ...stimuli.skipbo.board import Play
 from ...stimuli.skipbo.rules import Refusal
 from ..design.puzzle_steps import CANCEL, GIVE_UP
 from ..logformat.markers import Marker
 from ..running.frontend import Press
-from .board import Play
+from ..running.session import Session
 from .controls import Controls
 from .puzzle_screen import TableScreen
 from .wording import Wording
@@ -26,6 +27,7 @@ class Choice:
 class Chooser:
     """`screen` gives the table with a message. If it `warns`, it says when time is nearly up."""
 
+    session: Session
     words: Wording
     controls: Controls
     screen: Callable[[str], TableScreen]
@@ -51,7 +53,7 @@ class Chooser:
         while press := self._next_press(since, deadline):
             asked, self._asking = self._asking, press.key == GIVE_UP
             if self._asking and (asked or is_lost):
-                self.words.session.mark(Marker.GAVE_UP, press.time_ms)
+                self.session.mark(Marker.GAVE_UP, press.time_ms)
                 return "gave_up"
             if press.key in self._piles and self._chosen:
                 play = Play(self._spots[self._chosen.key], self._piles.index(press.key))
@@ -62,7 +64,7 @@ class Chooser:
                 notice = self._take(press)
                 self.strays += bool(notice)
                 self._show(notice)
-        self.words.session.mark(Marker.TIMEOUT, deadline)
+        self.session.mark(Marker.TIMEOUT, deadline)
         return "timeout"
 
     def _take(self, press: Press) -> str:
@@ -74,22 +76,22 @@ class Chooser:
                 return ""
             self._chosen = None
             self.cancels += 1
-            self.words.session.mark(Marker.CARD_PUT_BACK, press.time_ms)
+            self.session.mark(Marker.CARD_PUT_BACK, press.time_ms)
         if press.key == CANCEL:
             return ""
         if self.screen("").board.card(self._spots[press.key]) is None:
             return refusal_text(self.words, Refusal.NO_CARD)
         self._chosen = press
-        self.words.session.mark(Marker.CARD_CHOSEN, press.time_ms)
+        self.session.mark(Marker.CARD_CHOSEN, press.time_ms)
         return ""
 
     def _show(self, notice: str) -> None:
         screen = self.screen(notice or (self.words.text("puzzle.sure") if self._asking else ""))
         spot = self._spots[self._chosen.key] if self._chosen else None
-        self.words.session.frontend.show(replace(screen, chosen=spot, asking=self._asking))
+        self.session.frontend.show(replace(screen, chosen=spot, asking=self._asking))
 
     def _next_press(self, since: float, deadline: float | None) -> Press | None:
-        now = self.words.session.frontend.now()
+        now = self.session.frontend.now()
         if deadline and self.warns and deadline - now > WARNING_MS:
             if press := self._listen(since, deadline - WARNING_MS):
                 return press
@@ -99,7 +101,7 @@ class Chooser:
     def _listen(self, since: float, until: float | None) -> Press | None:
         """Where only the mouse is meant to be used, a key is a stray press."""
         keys = (*self._spots, *self._piles, CANCEL, GIVE_UP)
-        while press := self.words.session.frontend.next_press(keys, since, until):
+        while press := self.session.frontend.next_press(keys, since, until):
             if press.by == "mouse" or not self.words.mouse:
                 break
             self.strays += 1

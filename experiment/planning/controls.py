@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from ...stimuli.skipbo.board import SPOTS, Spot
+from ..design.puzzle_steps import SkipBoKeys
 from ..running.frontend import Device
-from .board import Spot, spots_by_key
 from .wording import Wording
 
 
@@ -30,7 +31,7 @@ class Controls:
 
     @classmethod
     def of(cls, words: Wording) -> "Controls":
-        keys, label = words.session.protocol.skipbo_keys, words.session.key_label
+        keys, label = words.seat.protocol.skipbo_keys, words.seat.key_label
         names = ("cancel", "give_up", "play_on", "confirm")
         buttons = [words.text(f"mouse.{name}") for name in names]
         if not words.mouse:
@@ -45,3 +46,7 @@ class Controls:
 
     def key(self, spot: Spot) -> Key:
         return dict(self.spots)[spot]
+
+
+def spots_by_key(keys: SkipBoKeys) -> dict[str, Spot]:
+    return dict(zip((*keys.hand, *keys.discards, keys.stock), SPOTS, strict=True))

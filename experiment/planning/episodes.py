@@ -1,21 +1,24 @@
 """Planning episodes: see a board, answer Stroop'd cards, then play the board at speed."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from ...stimuli.scene import Area
 from ...stimuli.skipbo.puzzles import Puzzle, PuzzleKind
+from ...stimuli.tasks.task import Task
 from ..design.puzzle_steps import Episodes
 from ..logformat.markers import Marker
 from ..logformat.planning import PUZZLES
 from ..logformat.table import Row
 from ..running.frontend import Paused
 from ..running.screens import Blank, Page
+from ..running.seat import Seat
 from ..running.session import Session
 from ..running.trials import TrialLoop
 from .order import loads_mixed
-from .play import Pace, PuzzleRun
+from .play import Pace, PuzzleRun, solution
 from .puzzle_screen import TableScreen
-from .puzzles import progress
 from .tutorial import practice_puzzle
 from .wording import Wording
 
@@ -32,39 +35,59 @@ _MARKERS = {
 _POINTER = (Area("", 0, 0, 0, 0),)
 
 
-def run_episodes(session: Session, step: Episodes) -> None:
-    text = session.language.text
-    tests = loads_mixed(step.pairs(), step.loads, session.rng("order"))
-    practice = [
-        (load, practice_puzzle(f"practice-{load}", 3, PuzzleKind.TRAP))
-        for load in (reversed(step.loads) if step.practice else ())
-    ]
-    played = [row for row in session.log.rows(PUZZLES) if row["step"] != session.step]
-    before = sum(row["episode"] is not None for row in played)
-    introduced = False
-    for index, (load, puzzle) in enumerate([*practice, *tests]):
-        number = index + 1 - len(practice)
-        cells: Row = {"load": load, "episode": before + index + 1}
-        if number > 0:
-            caption = text("episode.number", number=number, total=len(tests))
-        else:
-            caption = text("practice.title")
-        phase = "test" if number > 0 else "practice"
-        episode = _Episode(session, step, puzzle, index, phase, cells, caption)
-        if not episode.board.row:
-            if not introduced:
-                _introduce(session, step)
-                introduced = True
-            episode.run(_yoked_ms(played, step), progress(session, max(0, number - 1), len(tests)))
-        played.append(episode.board.play())
+class Episode(NamedTuple):
+    """`done` is the progress bar before it."""
+
+    load: str
+    puzzle: Puzzle
+    phase: str
+    caption: str
+    done: float
 
 
-def _introduce(session: Session, step: Episodes) -> None:
-    words = Wording(session, step.mouse)
+def episodes_of(seat: Seat, step: Episodes) -> Iterator[Episode]:
+    text = seat.language.text
+    for load in reversed(step.loads) if step.practice else ():
+        puzzle = practice_puzzle(f"practice-{load}", 3, PuzzleKind.TRAP)
+        yield Episode(load, puzzle, "practice", text("practice.title"), seat.progress(0, 1))
+    tests = loads_mixed(step.pairs(), step.loads, seat.rng("order"))
+    for index, (load, puzzle) in enumerate(tests):
+        caption = text("episode.number", number=index + 1, total=len(tests))
+        yield Episode(load, puzzle, "test", caption, seat.progress(index, len(tests)))
+
+
+def episode_introduction(words: Wording, step: Episodes) -> Iterator[Page]:
     for name in ("intro", "three_kinds" if step.memory else "kinds"):
         text = words.text(f"episode.{name}", seconds=f"{step.move_ms / 1000:g}")
         page = words.page(words.text("episode.title"), text, "page.next")
-        session.page(replace(page, prose=name == "three_kinds"))
+        yield replace(page, prose=name == "three_kinds")
+
+
+def announcement(words: Wording, step: Episodes, episode: Episode) -> Page:
+    title = f"{episode.caption}: {words.text(f'episode.{episode.load}_title')}"
+    text = words.text(f"episode.{episode.load}", seconds=round(step.study_ms / 1000))
+    return words.page(title, text, "episode.show", episode.done)
+
+
+def fingers_page(seat: Seat, task: Task, step: Episodes) -> Page:
+    language, hand = seat.language, seat.key_map(task)
+    title = language.text("episode.fingers", keys=" ".join(hand.labels))
+    pictures = hand.sprites(language, -0.05)
+    page = Page(title, task.rule_text(step.rule), language.text("page.start"), pictures)
+    return replace(page, prompt="", keys=()) if step.wait_ms else page
+
+
+def run_episodes(session: Session, step: Episodes) -> None:
+    played = [row for row in session.log.rows(PUZZLES) if row["step"] != session.step]
+    before = sum(row["episode"] is not None for row in played)
+    pages = episode_introduction(Wording(session, step.mouse), step)
+    for index, episode in enumerate(episodes_of(session, step)):
+        run = _EpisodeRun(session, step, episode, index, before + index + 1)
+        if not run.board.row:
+            for page in pages:  # These are used up by the first episode that runs.
+                session.page(page)
+            run.run(_yoked_ms(played, step))
+        played.append(run.board.play())
 
 
 def _yoked_ms(played: list[Row], step: Episodes) -> float:
@@ -73,21 +96,19 @@ def _yoked_ms(played: list[Row], step: Episodes) -> float:
     return float(next((row["study_ms"] for row in plans), None) or step.first_control_ms)
 
 
-class _Episode:
+class _EpisodeRun:
+    """`index` is its place in the step, from 0, and `number` that in the session."""
+
     def __init__(
-        self,
-        session: Session,
-        step: Episodes,
-        puzzle: Puzzle,
-        index: int,
-        phase: str,
-        cells: Row,
-        caption: str,
+        self, session: Session, step: Episodes, episode: Episode, index: int, number: int
     ) -> None:
-        self.session, self.step, self.load = session, step, str(cells["load"])
+        self.session, self.step, self.episode = session, step, episode
+        self.load, puzzle, phase, caption, _ = episode
+        cells: Row = {"load": self.load, "episode": number}
         self.words = Wording(session, step.mouse)
         pointed = self.load == "control"
         self.board = PuzzleRun(
+            session,
             self.words,
             puzzle,
             index,
@@ -100,7 +121,7 @@ class _Episode:
         run = session.deal(step, index)
         self.cards = TrialLoop(session, run, phase, index, cells | {"puzzle": puzzle.id})
 
-    def run(self, yoked_ms: float, done: float) -> None:
+    def run(self, yoked_ms: float) -> None:
         """Everything up to the board's return.
 
         After a gap the board is studied again, so that no `plan` card is met without a plan.
@@ -110,7 +131,7 @@ class _Episode:
                 if self.cards.finished:
                     self._wait_until_ready()
                 else:
-                    self._announce(done)
+                    self._announce()
                     self._study(yoked_ms)
                     self._fingers()
                     self.cards.play_on()
@@ -119,11 +140,8 @@ class _Episode:
             except Paused:
                 self.board.pause()
 
-    def _announce(self, done: float) -> None:
-        text = self.session.language.text
-        title = f"{self.board.caption}: {text(f'episode.{self.load}_title')}"
-        words = text(f"episode.{self.load}", seconds=round(self.step.study_ms / 1000))
-        page = self.words.page(title, words, "episode.show", done)
+    def _announce(self) -> None:
+        page = announcement(self.words, self.step, self.episode)
         screens = [self._studied(), *self.board.screens(), *self.cards.screens()]
         self.session.page(page, meanwhile=screens)
 
@@ -131,7 +149,7 @@ class _Episode:
         message = self.words.text(f"episode.{self.load}_board", moves=self.board.puzzle.min_moves)
         screen = replace(self.board.screen(message), pointer=None)
         if self.load == "memory":
-            screen = replace(screen, solution=self.board.solution())
+            screen = replace(screen, solution=solution(self.board.puzzle))
         return replace(screen, mode="look" if self.load == "control" else "plan")
 
     def _study(self, yoked_ms: float) -> None:
@@ -149,15 +167,10 @@ class _Episode:
 
     def _fingers(self) -> None:
         """Unlike `Session.page`, this lets `Paused` through: a plan does not last a pause."""
-        language, hand = self.session.language, self.session.key_map(self.cards.run.task)
-        page = Page(
-            language.text("episode.fingers", keys=" ".join(hand.labels)),
-            self.cards.run.task.rule_text(self.step.rule),
-            language.text("page.start"),
-            hand.sprites(language, -0.05),
+        page, wait_ms = (
+            fingers_page(self.session, self.cards.run.task, self.step),
+            self.step.wait_ms,
         )
-        if wait_ms := self.step.wait_ms:
-            page = replace(page, prompt="", keys=())
         onset = self.session.frontend.show(page)
         self.session.frontend.next_press(page.keys, onset, wait_ms and onset + wait_ms)
 

@@ -2,24 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ...stimuli.skipbo.greedy import greedy_moves
-from ...stimuli.skipbo.position import Position
+from ...stimuli.skipbo.board import Board, Play, Spot
 from ...stimuli.skipbo.puzzles import Puzzle
-from ...stimuli.skipbo.rules import IllegalMove, Refusal, Source
-from ...stimuli.skipbo.solver import Distances, Grade, grade
+from ...stimuli.skipbo.rules import Refusal, Source
+from ...stimuli.skipbo.solver import Distances
 from ..design.puzzle_steps import SPARE_MOVES
 from ..logformat.markers import Marker
 from ..logformat.planning import MOVES, PUZZLES
+from ..logformat.puzzle_rows import distances_from, ending, judge_move, result, time_used
 from ..logformat.table import Cell, Row
 from ..running.frontend import Paused, Screen
-from .board import Board, Play, Spot
+from ..running.session import Session
 from .choosing import WARNING_MS, Choice, Chooser, refusal_text
 from .controls import Controls
 from .puzzle_screen import Spares, TableScreen
-from .result import result, time_used
 from .wording import Wording
 
 RESULT_MS = 1200
@@ -34,9 +32,20 @@ class Pace(NamedTuple):
     move_ms: float | None = None
 
 
-@lru_cache(maxsize=128)
-def _distances(position: Position) -> Distances:
-    return Distances(position)
+def pointer(distances: Distances, board: Board, moves_left: int) -> Play | None:
+    """The next move of a shortest solution, if the moves left are enough for one."""
+    if not 0 < (distances[board.position] or 0) <= moves_left:
+        return None
+    return board.play(distances.optimal_moves(board.position)[0])
+
+
+def solution(puzzle: Puzzle) -> tuple[Play, ...]:
+    """The line that the marks would point out."""
+    board, line, distances = Board.of(puzzle.position), [], distances_from(puzzle.position)
+    while play := pointer(distances, board, puzzle.min_moves):
+        line.append(play)
+        board = board.after(play)
+    return tuple(line)
 
 
 @dataclass
@@ -47,6 +56,7 @@ class PuzzleRun:
     If `pointed`, each move of a shortest solution is marked on the table.
     """
 
+    session: Session
     words: Wording
     puzzle: Puzzle
     index: int
@@ -58,7 +68,7 @@ class PuzzleRun:
     _moves: list[dict[str, Any]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        session = self.session = self.words.session
+        session = self.session
         done = [row for row in session.earlier(PUZZLES) if row["step"] == session.step]
         self.row: Row | None = done[self.index] if self.index < len(done) else None
         if self.row:
@@ -66,8 +76,8 @@ class PuzzleRun:
         self._number = session.next_number(PUZZLES, "puzzle_trial")
         self._controls = Controls.of(self.words)
         warns = (self.pace.limit_ms or 0) > WARNING_MS
-        self._chooser = Chooser(self.words, self._controls, self.screen, warns)
-        self._distances = _distances(self.puzzle.position)
+        self._chooser = Chooser(session, self.words, self._controls, self.screen, warns)
+        self._distances = distances_from(self.puzzle.position)
         self._board = Board.of(self.puzzle.position)
         self._budget = self._left = self.puzzle.min_moves + SPARE_MOVES
         # What is known of its row before the end.
@@ -103,20 +113,18 @@ class PuzzleRun:
 
     def screen(self, message: str = "") -> TableScreen:
         """The table as it stands."""
-        pointer, text = self._pointer(), self.words.text
-        if self.pointed and pointer is None:
-            message = message or text("puzzle.lost")
-        moves = self.puzzle.min_moves
-        goal = text("puzzle.goal", moves=moves) if moves > 1 else text("puzzle.goal_one")
+        marked = self._pointer()
+        if self.pointed and marked is None:
+            message = message or self.words.text("puzzle.lost")
         return TableScreen(
             self._board,
             self._controls,
             "hurry" if self.pace.move_ms else "play",
-            message or self.message or goal,
+            message or self.message or self.words.goal(self.puzzle.min_moves),
             self._left,
             self._budget,
             self.caption,
-            pointer=pointer,
+            pointer=marked,
         )
 
     def screens(self) -> list[Screen]:
@@ -132,18 +140,7 @@ class PuzzleRun:
         ]
 
     def _pointer(self) -> Play | None:
-        position = self._board.position
-        if not self.pointed or not 0 < (self._distances[position] or 0) <= self._left:
-            return None
-        return self._board.play(self._distances.optimal_moves(position)[0])
-
-    def solution(self) -> tuple[Play, ...]:
-        """The shortest line that the marks would point out."""
-        board, line = self._board, []
-        while self._distances[board.position]:
-            line.append(board.play(self._distances.optimal_moves(board.position)[0]))
-            board = board.after(line[-1])
-        return tuple(line)
+        return pointer(self._distances, self._board, self._left) if self.pointed else None
 
     def play(self) -> Row:
         """Play what is left of the puzzle, show how it ended, and return its row."""
@@ -160,12 +157,7 @@ class PuzzleRun:
         return self.row
 
     def _ending(self) -> str | None:
-        position = self._board.position
-        if position.stock_top is None:
-            return "solved"
-        if self._left == 0:
-            return "budget"
-        return None if position.legal_moves() else "stuck"
+        return ending(self._board.position, self._left)
 
     def _play_on(self) -> str:
         """Take moves until the puzzle ends, and say how. Raises `Paused`."""
@@ -192,28 +184,13 @@ class PuzzleRun:
 
     def _attempt(self, since: float, choice: Choice) -> str:
         """Have the move judged and logged. Return the reason, in words, if it was refused."""
-        session, before = self.session, self._board
-        attempt, first, second = choice.play, choice.card, choice.pile
-        refusal = ""
-        try:
-            self._board = before.after(attempt)
-            self._left -= 1
-        except IllegalMove as illegal:
-            refusal = refusal_text(self.words, illegal.reason)
+        session, first, second = self.session, choice.card, choice.pile
+        self._board, refusal, cells = judge_move(self.puzzle, self._board, choice.play)
+        self._left -= not refusal
         session.mark(Marker.ILLEGAL_MOVE if refusal else Marker.LEGAL_MOVE, second.time_ms)
-        distances = self._distances[before.position], self._distances[self._board.position]
         row = self._identity() | {
+            **cells,
             "attempt": len(self._moves) + 1,
-            "position": str(before.position),
-            "card_source": attempt.spot.source,
-            "slot": None if attempt.spot.source == Source.STOCK else attempt.spot.slot + 1,
-            "card": before.card(attempt.spot),
-            "pile": attempt.pile + 1,
-            "legal": not refusal,
-            "distance_before": distances[0],
-            "distance_after": distances[1],
-            "grade": Grade.ILLEGAL if refusal else grade(*distances),
-            "greedy": before.move(attempt) in greedy_moves(before.position),
             "source_key": first.logged,
             "pile_key": second.logged,
             "onset_ms": session.clock(since),
@@ -226,7 +203,7 @@ class PuzzleRun:
         session.log.write(MOVES, row)
         session.after_gap, self._chooser.cancels = False, 0
         self._moves.append(row)
-        return refusal
+        return refusal_text(self.words, refusal) if refusal else ""
 
     def _count_disturbances(self) -> float | None:
         """Add them to the puzzle's row, and return any step of the clock."""

@@ -20,10 +20,10 @@ from ...stimuli.scene import (
     fitted,
 )
 from ...stimuli.skipbo.art import ASPECT, INDEX_STRIP, CardFace
+from ...stimuli.skipbo.board import STOCK, Board, Play, Spot
 from ...stimuli.skipbo.rules import HIGHEST, PILES, WILD, Cards, Source
 from ...stimuli.stroopd.art import KeyCap
 from ..design.puzzle_steps import CANCEL, GIVE_UP, SPARE_MOVES
-from .board import STOCK, Board, Play, Spot
 from .controls import Controls, Key
 
 # Greys only: beside a Stroop task, a colour on the table would prime an answer.

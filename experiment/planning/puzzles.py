@@ -7,10 +7,6 @@ from .play import Pace, PuzzleRun
 from .wording import Wording
 
 
-def progress(session: Session, done: int, total: int) -> float:
-    return (session.part - 1 + done / total) / session.parts
-
-
 def run_puzzles(session: Session, step: Puzzles) -> None:
     words = Wording(session, step.mouse)
     text = words.text
@@ -20,13 +16,13 @@ def run_puzzles(session: Session, step: Puzzles) -> None:
     for index, puzzle in enumerate(puzzles):
         caption = text("puzzle.number", number=index + 1, total=len(puzzles))
         run = PuzzleRun(
-            words, puzzle, index, {"phase": "test"}, Pace(step.limit_ms), caption=caption
+            session, words, puzzle, index, {"phase": "test"}, Pace(step.limit_ms), caption=caption
         )
         if run.row:
             continue
         if not opened:
             opened = bool(session.page(opening))
-        done = progress(session, index, len(puzzles))
+        done = session.progress(index, len(puzzles))
         ready = words.page(caption, text("puzzle.ready"), "puzzle.start", done)
         session.page(ready, meanwhile=run.screens())
         run.play()

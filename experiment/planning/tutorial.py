@@ -43,7 +43,11 @@ def practice_puzzle(name: str, moves: int, kind: PuzzleKind) -> Puzzle:
     return replace(puzzle, id=name)
 
 
-def _lesson(name: str) -> Puzzle:
+def practice_round(attempt: int) -> list[Puzzle]:
+    return [practice_puzzle(f"practice-{attempt}-{n}", *sort) for n, sort in enumerate(_ROUND, 1)]
+
+
+def lesson(name: str) -> Puzzle:
     position = Position.parse(LESSONS[name])
     moves = min_moves(position) or 0
     return Puzzle(f"lesson-{name}", position, moves, classify(position, moves))
@@ -52,13 +56,13 @@ def _lesson(name: str) -> Puzzle:
 def run_tutorial(session: Session, step: Tutorial) -> None:
     indices = count()
     words = Wording(session, step.mouse)
-    _teach(words, indices)
+    _teach(session, words, indices)
     text = session.language.text
     accuracies: list[float] = []
     title = text("practice.title")
     for attempt in range(1, step.tries + 1):
         page = words.page(title, words.terms(PRACTICE_MS), "puzzle.start")
-        solved = _practise(words, attempt, page, indices)
+        solved = _practise(session, words, attempt, page, indices)
         accuracies.append(fmean(solved))
         if accuracies[-1] >= step.criterion:
             break
@@ -66,14 +70,15 @@ def run_tutorial(session: Session, step: Tutorial) -> None:
     conclude_practice(session, "skipbo", accuracies, step.criterion)
 
 
-def _teach(words: Wording, indices: Iterator[int]) -> None:
-    session, text = words.session, words.text
+def _teach(session: Session, words: Wording, indices: Iterator[int]) -> None:
+    text = words.text
     welcome: Page | None = words.page(text("tutorial.title"), text("tutorial.text"), "page.next")
     for number, name in enumerate(LESSONS, 1):
         for _ in range(LESSON_TRIES):
             run = PuzzleRun(
+                session,
                 words,
-                _lesson(name),
+                lesson(name),
                 next(indices),
                 _PRACTICE,
                 Pace(),
@@ -88,14 +93,17 @@ def _teach(words: Wording, indices: Iterator[int]) -> None:
                 break
 
 
-def _practise(words: Wording, attempt: int, page: Page, indices: Iterator[int]) -> list[bool]:
+def _practise(
+    session: Session, words: Wording, attempt: int, page: Page, indices: Iterator[int]
+) -> list[bool]:
     """Whether each puzzle of a round was solved. One that was not comes back, pointed out."""
-    session, text = words.session, words.text
+    text = words.text
     solved = []
-    for number, (moves, kind) in enumerate(_ROUND, 1):
-        puzzle = practice_puzzle(f"practice-{attempt}-{number}", moves, kind)
+    for number, puzzle in enumerate(practice_round(attempt), 1):
         caption = text("puzzle.number", number=number, total=len(_ROUND))
-        run = PuzzleRun(words, puzzle, next(indices), _PRACTICE, Pace(PRACTICE_MS), False, caption)
+        run = PuzzleRun(
+            session, words, puzzle, next(indices), _PRACTICE, Pace(PRACTICE_MS), False, caption
+        )
         if not run.row:
             session.page(page, meanwhile=run.screens())
             page = words.page(caption, text("puzzle.ready"), "puzzle.start")
@@ -103,5 +111,7 @@ def _practise(words: Wording, attempt: int, page: Page, indices: Iterator[int]) 
         if not solved[-1]:
             shown = replace(puzzle, id=f"{puzzle.id}-shown")
             message = text("tutorial.shown")
-            PuzzleRun(words, shown, next(indices), _PRACTICE, Pace(), True, caption, message).play()
+            PuzzleRun(
+                session, words, shown, next(indices), _PRACTICE, Pace(), True, caption, message
+            ).play()
     return solved

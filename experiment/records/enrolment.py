@@ -2,7 +2,7 @@
 
 import secrets
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -19,6 +19,7 @@ from ..design.counterbalance import (
 from ..design.dealing import rehearse
 from ..design.protocol import Protocol
 from ..design.shares import Share, next_place
+from ..design.steps import Step
 from ..logformat.stopping import DECLINED
 from ..logformat.trials import columns_for
 from .checking import check_session
@@ -82,6 +83,11 @@ def design_details(protocol: Protocol, group: Group, seed: int) -> dict[str, Any
     }
 
 
+def step_details(steps: Sequence[Step]) -> dict[str, Any]:
+    sections = [name for name, _ in groupby(step.section for step in steps) if name]
+    return {"steps": len(steps), "section_order": sections}
+
+
 def source_of(protocol: Protocol) -> str:
     return "demo" if protocol.demonstration else "lab"
 
@@ -121,8 +127,7 @@ def enrol(
             pilot=pilot,
             durable=durable,
             **design_details(protocol, group, seed),
-            steps=len(steps),
-            section_order=[name for name, _ in groupby(step.section for step in steps) if name],
+            **step_details(steps),
             arm_given=arm is not None,
             steps_done=0,
             **details,

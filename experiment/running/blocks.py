@@ -5,6 +5,7 @@ from statistics import fmean
 
 from ..design.steps import Instructions
 from ..design.trial_steps import Block, CardList, Practice, TrialStep
+from ..logformat.screening import practice_result
 from .frontend import Stopped
 from .instructions import introduction, opening, part_opening
 from .pacing import block_start
@@ -63,15 +64,10 @@ def conclude_practice(
     session: Session, task: str, accuracies: list[float], criterion: float
 ) -> None:
     """Put a practice on record. If its last try failed, the experimenter may stop the session."""
-    result = "passed"
-    if accuracies[-1] < criterion:
-        result = (
-            "failed, went on" if _goes_on(session, accuracies, criterion) else "failed, stopped"
-        )
-    rounded = [round(accuracy, 4) for accuracy in accuracies]
-    entry = {"step": session.step, "task": task, "accuracies": rounded, "result": result}
+    goes_on = accuracies[-1] >= criterion or _goes_on(session, accuracies, criterion)
+    entry = practice_result(session.step, task, accuracies, criterion, goes_on)
     session.log.record.setdefault("practice", []).append(entry)
-    if result == "failed, stopped":
+    if not goes_on:
         raise Stopped("practice failed")
 
 

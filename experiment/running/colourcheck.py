@@ -1,6 +1,5 @@
 """The colour check: can this person tell the study's colours apart on this screen? No diagnosis."""
 
-from collections import Counter
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
@@ -10,8 +9,10 @@ from ...stimuli.scene import Panel, Scene, Sprite, Text
 from ...stimuli.stroopd.art import PLATE, KeyCap
 from ...stimuli.stroopd.cards import Colour
 from ..design.steps import ColourCheck
+from ..logformat.screening import colour_check_result
 from .frontend import Paused
 from .screens import Blank, Page
+from .seat import Seat
 from .session import Session
 
 _BLANK_MS = 250
@@ -28,46 +29,45 @@ class OddOneOut:
     keys: tuple[str, ...]
     labels: tuple[str, ...]
 
+    @property
+    def pair(self) -> str:
+        return " and ".join(sorted((self.common, self.odd)))
+
+    def plate(self, place: int, language: Language, x: float = 0) -> list[Sprite]:
+        ink = language.palette[self.odd if place == self.place else self.common]
+        return [
+            Sprite(Panel(0.26, 0.11, PLATE, 0.02), x, 0.05),
+            Sprite(Text("XXXX", language.bold_font, 0.064, ink), x, 0.05),
+        ]
+
     def scene(self, language: Language) -> Scene:
         sprites = [Sprite(Text(language.text("colour_check.question"), language.font), 0, 0.25)]
         for place, (x, label) in enumerate(zip(_X, self.labels, strict=True)):
-            ink = language.palette[self.odd if place == self.place else self.common]
-            sprites += [
-                Sprite(Panel(0.26, 0.11, PLATE, 0.02), x, 0.05),
-                Sprite(Text("XXXX", language.bold_font, 0.064, ink), x, 0.05),
-                Sprite(KeyCap(label, language.bold_font), x, -0.07),
-            ]
+            sprites += self.plate(place, language, x)
+            sprites.append(Sprite(KeyCap(label, language.bold_font), x, -0.07))
         return Scene(tuple(sprites))
 
 
+def colour_items(seat: Seat, step: ColourCheck) -> list[OddOneOut]:
+    """Each pair of colours comes four times."""
+    rng, keys = seat.rng("colour check"), step.own_keys(seat.protocol)
+    labels = tuple(map(seat.key_label, keys))
+    colours: list[Any] = seat.protocol.colour_names()
+    pairs = list(permutations(colours, 2)) * 2
+    return [
+        OddOneOut(a, b, rng.randrange(4), keys, labels) for a, b in rng.sample(pairs, len(pairs))
+    ]
+
+
 def run_colour_check(session: Session, step: ColourCheck) -> None:
-    """Each pair of colours comes four times. One slip is allowed a pair; guessing gives three."""
-    text, rng = session.language.text, session.rng("colour check")
-    keys = step.own_keys(session.protocol)
-    labels = tuple(map(session.key_label, keys))
-    caps = (KeyCap(label, session.language.bold_font, 0.08) for label in labels)
+    text, items = session.language.text, colour_items(session, step)
+    caps = (KeyCap(label, session.language.bold_font, 0.08) for label in items[0].labels)
     shown = tuple(map(Sprite, caps, _X))
     session.page(
         Page(text("colour_check.title"), text("colour_check.text"), text("page.start"), shown)
     )
-    colours: list[Any] = session.protocol.colour_names()
-    pairs = list(permutations(colours, 2)) * 2
-    items = [
-        OddOneOut(a, b, rng.randrange(4), keys, labels) for a, b in rng.sample(pairs, len(pairs))
-    ]
-    misses = Counter(
-        " and ".join(sorted((item.common, item.odd)))
-        for item in items
-        if _ask(session, item) != keys[item.place]
-    )
-    confused = sorted(pair for pair, count in misses.items() if count > 1)
-    session.log.record["colour_check"] = {
-        "items": len(items),
-        "correct": len(items) - misses.total(),
-        "misses": dict(sorted(misses.items())),
-        "confused": confused,
-        "passed": not confused,
-    }
+    verdicts = [(item.pair, _ask(session, item) == item.keys[item.place]) for item in items]
+    session.log.record["colour_check"] = colour_check_result(verdicts)
 
 
 def _ask(session: Session, item: OddOneOut) -> str | None:

@@ -6,11 +6,11 @@ from string import digits
 
 from ..design.questionnaire import Item, Questionnaire
 from ..design.steps import Question
+from ..logformat.answers import MAX_TYPED
 from .frontend import TYPED, Paused
 from .question_screens import BACK, NEXT, SKIP, ItemPage, point_key
 from .session import Session
 
-MAX_TYPED = 2000
 _DIGITS = (*digits, *(f"num_{digit}" for digit in digits))
 _ARROWS = {"left": -1, "up": -1, "right": 1, "down": 1}
 
@@ -37,13 +37,16 @@ def run_questionnaire(session: Session, step: Questionnaire) -> None:
         at += 1
 
 
-def run_question(session: Session, step: Question) -> None:
-    """A choice is taken as soon as it is picked, with no Enter."""
+def item_of(step: Question) -> Item:
     fields = {"type": "number", "min": step.min, "max": step.max}
     if step.choices:
         fields = {"type": "choice", "max": len(step.choices), "labels": tuple(step.choices)}
-    item = Item.model_validate({"name": step.name, "text": step.text, **fields})
-    page = _page(session, item, (SKIP,) if step.choices else (SKIP, NEXT))
+    return Item.model_validate({"name": step.name, "text": step.text, **fields})
+
+
+def run_question(session: Session, step: Question) -> None:
+    """A choice is taken as soon as it is picked, with no Enter."""
+    page = _page(session, item_of(step), (SKIP,) if step.choices else (SKIP, NEXT))
     session.log.record.setdefault("answers", {})[step.name] = _ask(session, page)[1]
 
 

@@ -1,16 +1,12 @@
 """A session in progress: what its steps have to work with."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from datetime import datetime
-from random import Random
 
 from ...stimuli.errors import StrooplabError
 from ...stimuli.language import Language
-from ...stimuli.tasks.task import WIDESCREEN, Task
-from ..design.counterbalance import group_in, groups_of, seeded
-from ..design.dealing import Run, deal, trial_stream
-from ..design.keys import key_label
+from ...stimuli.tasks.task import WIDESCREEN
+from ..design.counterbalance import group_in, groups_of
 from ..design.protocol import Protocol
 from ..design.steps import Step
 from ..design.trial_steps import Block, CardList, Rest, Scanner
@@ -19,7 +15,8 @@ from ..logformat.table import Row, Table
 from ..records.log import SessionLog, timestamp
 from .frontend import FrontEnd, Paused, Press, Screen, Stopped
 from .markers import Markers
-from .screens import KeyMap, Page
+from .screens import Page
+from .seat import Seat
 
 
 def confirm_stop(frontend: FrontEnd, language: Language) -> None:
@@ -33,36 +30,24 @@ def confirm_stop(frontend: FrontEnd, language: Language) -> None:
         raise Stopped("escape") from None
 
 
-@dataclass
-class Session:
-    """`step` numbers the running one of `steps`. `part` and `parts` are the progress bar's."""
+class Session(Seat):
+    """A seat at a front end, with its log."""
 
-    protocol: Protocol
-    frontend: FrontEnd
-    log: SessionLog
-    markers: Markers = field(default_factory=Markers)
-    steps: Sequence[Step] = ()
-    step: int = 0
-    part: int = 0
-    parts: int = 0
-
-    def __post_init__(self) -> None:
-        self.language = self.protocol.load_language()
-        group = group_in(groups_of(self.protocol), self.log.record)
-        if group is None:
-            raise StrooplabError(
-                f'{self.log.path()}: "group" was changed. Restore it from a backup.'
-            )
-        self.group = group
-        width, height = self.frontend.describe().get("screen_size", (WIDESCREEN, 1))
-        self._aspect = width / height
+    def __init__(
+        self, protocol: Protocol, frontend: FrontEnd, log: SessionLog, markers: Markers
+    ) -> None:
+        self.frontend, self.log, self.markers = frontend, log, markers
+        if (group := group_in(groups_of(protocol), log.record)) is None:
+            raise StrooplabError(f'{log.path()}: "group" was changed. Restore it from a backup.')
+        station = frontend.describe()
+        width, height = station.get("screen_size", (WIDESCREEN, 1))
+        seed, printed = log.record["seed"], station.get("key_labels")
+        super().__init__(protocol, group, seed, width / height, printed)
         # The scanner step that the running block belongs to, and when its trigger came.
         self.scanner: Scanner | None = None
         self.scan_zero_ms: float | None = None
         # When the last block or rest was due to end, until a step of another kind comes.
         self.due_ms: float | None = None
-        self._printed = {**self.frontend.describe().get("key_labels", {})}
-        self._printed |= self.protocol.key_labels
         # Whether a pause or a restart lies between the last row and the next. Its writer clears it.
         self.after_gap = self.log.resumed
         self._numbers: dict[tuple[str, str], int] = {}
@@ -73,9 +58,7 @@ class Session:
             self._zero_ms -= max(0, away.total_seconds() * 1000)
 
     def enter(self, number: int, step: Step) -> None:
-        """Come to a step, whether it is to be run or was done before the session was resumed."""
-        self.step = number
-        self.part += step.is_part
+        super().enter(number, step)
         if not isinstance(step, Block | CardList | Rest):
             self.scanner = step if isinstance(step, Scanner) else None
             self.scan_zero_ms = self.due_ms = None
@@ -86,24 +69,6 @@ class Session:
             scan = len(self.log.record["scans"])
             cells |= {"scan": scan, "scan_onset_ms": onset_ms - self.scan_zero_ms}
         return cells
-
-    def rng(self, *labels: object) -> Random:
-        """Chance for one use in this step, the same again when the session is resumed."""
-        return seeded(self.log.record["seed"], self.step, *labels)
-
-    def deal(self, step: Step, *attempt: int) -> Run:
-        stream = trial_stream(self.log.record["seed"], self.step, *attempt)
-        return deal(self.protocol, step, self.group, stream, self._aspect)
-
-    def task(self, rule: str) -> Task:
-        return self.protocol.task(rule, self.group.key_map, self._aspect)
-
-    def key_map(self, task: Task, teaching: bool = True, mouse: bool = False) -> KeyMap:
-        """With `teaching`, each key shows what it stands for."""
-        return KeyMap.of(task, self.key_label, teaching, mouse)
-
-    def key_label(self, key: str) -> str:
-        return key_label(key, self.language, self._printed)
 
     def clock(self, time_ms: float) -> float:
         """A time of the front end, counted from the start of the session."""

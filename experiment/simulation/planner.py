@@ -5,12 +5,12 @@ Its numbers are made up, to make longer puzzles and traps harder. They are no mo
 
 from random import Random
 
+from ...stimuli.skipbo.board import Play
 from ...stimuli.skipbo.greedy import greedy_moves
 from ...stimuli.skipbo.position import Position
 from ...stimuli.skipbo.rules import PILES, Move
 from ...stimuli.skipbo.solver import solve
 from ..design.puzzle_steps import CANCEL, GIVE_UP
-from ..planning.board import Play
 from ..planning.puzzle_screen import TableScreen
 from ..running.frontend import Press
 

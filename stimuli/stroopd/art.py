@@ -8,7 +8,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFilter
 
 from ..language import Language
 from ..lettering import draw_text
-from ..scene import INK, Panel
+from ..scene import INK, Art, Panel, Text
 from .cards import NEUTRAL_WORDS, Card, Colour, Kind
 from .shapes import ASPECT, shape
 
@@ -102,6 +102,15 @@ class CardFace:
         face = _wordless(card.kind, self.artwork, background, round(self.height * scale)).copy()
         font, em = language.word_font or language.bold_font, _em(language, self.among)
         return _centre(face, draw_text(self.word, font, em * face.width, self.ink))
+
+    @property
+    def layers(self) -> tuple[Art, Art]:
+        """The card without its word, and the word."""
+        font = self.language.word_font or self.language.bold_font
+        size = _em(self.language, self.among) * self.height / ASPECT
+        bare = Card(self.card.kind, None, None, self.card.background)
+        empty = CardFace(bare, self.language, self.height, self.artwork, text="")
+        return empty, Text(self.word, font, size, self.ink)
 
     @property
     def word(self) -> str:

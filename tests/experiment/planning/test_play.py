@@ -2,7 +2,7 @@
 
 import pytest
 
-from strooplab.experiment.planning import play
+from strooplab.experiment.logformat.puzzle_rows import distances_from
 from strooplab.experiment.planning.puzzle_screen import TableScreen
 from strooplab.experiment.running.markers import Markers
 from strooplab.stimuli.language import load_language
@@ -171,7 +171,7 @@ def test_each_attempt_is_in_the_file_before_the_next_and_nothing_is_solved_meanw
             return super().at_table(screen)
 
     protocol = write_protocol(tmp_path, OWN)
-    play._distances.cache_clear()
+    distances_from.cache_clear()
     searches.clear()
     sit(protocol, tmp_path / "data", Watcher(SOLUTION))
     assert searches

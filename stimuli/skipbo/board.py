@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...stimuli.skipbo.position import Position
-from ...stimuli.skipbo.rules import Cards, Move, Source, play
-from ..design.puzzle_steps import SkipBoKeys
+from .position import Position
+from .rules import PILES, Cards, Move, Rules, Source, play
 
 
 class Spot(NamedTuple):
@@ -16,6 +15,11 @@ class Spot(NamedTuple):
 
 
 STOCK = Spot(Source.STOCK)
+SPOTS = (
+    *(Spot(Source.HAND, slot) for slot in range(Rules().hand_size)),
+    *(Spot(Source.DISCARD, slot) for slot in range(PILES)),
+    STOCK,
+)
 
 
 class Play(NamedTuple):
@@ -60,9 +64,3 @@ class Board:
         showing[move.pile] = self.position.card(move)
         slots = tuple(slot for slot in self.hand_slots if Spot(Source.HAND, slot) != attempt.spot)
         return Board(position, slots, tuple(showing), self.depth)
-
-
-def spots_by_key(keys: SkipBoKeys) -> dict[str, Spot]:
-    rows = ((Source.HAND, keys.hand), (Source.DISCARD, keys.discards))
-    spots = {key: Spot(source, slot) for source, row in rows for slot, key in enumerate(row)}
-    return spots | {keys.stock: STOCK}
