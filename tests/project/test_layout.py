@@ -43,7 +43,7 @@ EXPERIMENT_LAYERS = (
     ("running",),
     ("planning",),
     ("procedure",),
-    ("window", "simulation"),
+    ("window", "simulation", "browser"),
     ("demo", "games"),
     ("classroom",),
     ("__init__",),

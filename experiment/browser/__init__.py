@@ -1,0 +1,1 @@
+"""Protocols in a browser. Python deals and judges; the page shows, times and records."""
