@@ -91,7 +91,7 @@ def _holding(
 
 def _share_values(rows: Rows, word: str, ink: str) -> bool:
     inks = set(map(v.key, rows.labels(ink)))
-    return len(inks) > 1 and inks <= set(map(v.key, rows.labels(word)))
+    return len(rows.labels(ink)) > 1 and inks <= set(map(v.key, rows.labels(word)))
 
 
 def _ink(text: str) -> str | None:
@@ -115,8 +115,11 @@ def _ink(text: str) -> str | None:
 
 
 def _compare(rows: Rows, word: str, ink: str) -> WordAndInk:
-    words = rows[word].renamed(lambda text: v.colour(text) or v.key(text) or text)
-    inks = rows[ink].renamed(lambda text: _ink(text) or v.key(text))
+    # In names that we do not know, accents and signs count if only they tell two inks apart.
+    unknown = {text.casefold() for text in rows.labels(ink) if not _ink(text)}
+    spelling = v.key if len(set(map(v.key, unknown))) == len(unknown) else str.casefold
+    words = rows[word].renamed(lambda text: v.colour(text) or spelling(text) or text)
+    inks = rows[ink].renamed(lambda text: _ink(text) or spelling(text) or text)
     both = rows.live & rows[word].filled & rows[ink].filled
     said, printed = set(words.counts(both)), set(inks.counts(both))
     numbers = {text: number for number, text in enumerate(said | printed)}

@@ -58,10 +58,25 @@ def test_a_question_about_words_that_we_do_not_know_names_the_option(tmp_path):
     assert "--encoding" in refusal(path, rt_column="rt", condition_column="word")
 
 
+# What a detector makes of so few letters changes with its version, so wrong pages are named too.
+@pytest.mark.parametrize("read_as", [None, "cp1252", "cp1258", "hp_roman8", "mac_roman"])
 @pytest.mark.parametrize(("page", "words"), WORDS)
-def test_colour_words_that_decide_nothing_raise_no_question(tmp_path, page, words):
+def test_colour_words_that_decide_nothing_raise_no_question(tmp_path, page, words, read_as):
     pairs = list(product(words.split(), repeat=2))
     want = ["in" * (word != ink) + "congruent" for word, ink in pairs]
     rows = [f"{n + 1},{','.join(pair)},{want[n]},{600 + 7 * n}\n" for n, pair in enumerate(pairs)]
     path = save(tmp_path, "p1.csv", ("trial,word,ink,type,rt\n" + "".join(rows)).encode(page))
-    assert read_logs(path).trials["congruency"].tolist() == want
+    assert read_logs(path, ReadOptions(encoding=read_as)).trials["congruency"].tolist() == want
+
+
+@pytest.mark.parametrize(
+    ("words", "inks"), [("má mà mạ", "má mà mạ"), ("ČERVENÁ MODRÁ ŽLUTÁ", "cervena modra zluta")]
+)
+def test_accents_count_only_where_they_tell_inks_apart(tmp_path, words, inks):
+    pairs = list(product(range(3), repeat=2)) * 2
+    rows = [
+        f"a,{words.split()[word]},{inks.split()[ink]},{600 + 7 * n}\n"
+        for n, (word, ink) in enumerate(pairs)
+    ]
+    data = read_logs(save(tmp_path, "p1.csv", "subject,word,ink,rt\n" + "".join(rows)))
+    assert data.trials["congruency"].tolist() == ["in" * (w != i) + "congruent" for w, i in pairs]
