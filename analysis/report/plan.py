@@ -120,7 +120,7 @@ def _is_a_result(path: Path) -> bool:
 
 def read_plan(path: Path) -> Plan:
     """A key that the file leaves out has its default."""
-    written, kinds = read_toml(path), _kinds()
+    written, kinds = read_toml(path), key_types()
     lines = {
         _key(match[1]): number
         for number, line in enumerate(read_text(path).split("\n"), start=1)
@@ -201,7 +201,8 @@ def _own_choices(group: Any) -> Choices:
     return {KEYS.get(name, name): v for name, v in _fields(group).items() if not is_dataclass(v)}
 
 
-def _kinds() -> Choices:
+def key_types() -> Choices:
+    """Each key of a plan, with the type of its value."""
     return {
         KEYS.get(name, name): kind
         for group in _groups(Options(), ReadOptions())
@@ -250,7 +251,7 @@ def _mistake(choices: Choices) -> str:
 
 def _portable(choices: Choices) -> Choices:
     """A file goes by its name alone, so that a plan holds no path of this machine."""
-    kinds = _kinds()
+    kinds = key_types()
     return {
         key: Path(value).name if value is not None and Path in get_args(kinds[key]) else value
         for key, value in choices.items()

@@ -44,6 +44,7 @@ LANGUAGES = {
 }
 _TEMPLATES.globals.update(languages=LANGUAGES, defaults=defaults)
 _CLOSING_S = 10
+LARGEST_REQUEST_BYTES = 1_000_000_000
 _MOST_FIELDS = 20_000
 _LARGEST_FIELD_BYTES = 20_000_000
 # A file from a study's folder runs no script, and so cannot use the secret in its address.
@@ -222,6 +223,10 @@ class Routes(list[Route]):
     def _add(self, method: str, path: str, back: Handler | None) -> Callable[[Handler], Handler]:
         def decorate(handler: Handler) -> Handler:
             async def endpoint(request: Request) -> Response:
+                if int(request.headers.get("content-length", 0)) > LARGEST_REQUEST_BYTES:
+                    page = Page(request, FormData())
+                    page.error = "The files are over 1,000 MB. Open their folder from Home instead."
+                    return page.render("base.html")
                 async with request.form(
                     max_files=_MOST_FIELDS,
                     max_fields=_MOST_FIELDS,
