@@ -4,16 +4,19 @@
 
 This process watches the photodiode square in Xvfb's frame buffer, waits 20 to 50 ms, and presses a
 key by XTEST. The error is the logged time less the interval that it measured itself. Linux only.
+With --busy, the process that keeps a core busy watches too, and the first sighting is the onset.
 """
 
 import argparse
+import multiprocessing
 import os
 import shlex
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator, MutableSequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -50,7 +53,7 @@ while inlet.pull_sample(timeout=60)[0] not in ([101], None):
 
 class Observed(NamedTuple):
     intervals_ms: list[float]
-    blind_ms: list[float]  # how long before each onset the observer had last looked
+    blind_ms: list[float]  # how long before each onset the square was last seen dark
     memory_mb: list[float]  # the program's, after each press
     other_load: float  # cores used by programs that are no part of the benchmark
 
@@ -75,19 +78,51 @@ def next_onset(rig: Rig) -> tuple[float, float] | None:
     sys.exit(f"No card came, and Space does not lead to one.\n{rig.output()}")
 
 
-def answer_all(rig: Rig, count: int, keys: list[str], hold_s: float) -> Observed:
+def watch(rig: Rig, sighting: MutableSequence[float]) -> None:
+    """Spin for ever, and keep the newest onset in `sighting`, as `next_onset` gives one."""
+    dark = None
+    while True:
+        looked = time.perf_counter()
+        if not rig.lit():
+            dark = looked
+        elif dark:
+            sighting[:], dark = (time.perf_counter(), dark), None
+
+
+@contextmanager
+def busy_core(rig: Rig, busy: bool) -> Iterator[MutableSequence[float]]:
+    """Keep a core busy with watching the square, and yield the newest sighting.
+
+    The observer then shares the other core with the X server, and so is mostly off the CPU just
+    when the square is drawn. One of the two is nearly always on it.
+    """
+    sighting = multiprocessing.RawArray("d", 2)
+    with ExitStack() as stack:
+        if busy:
+            watcher = multiprocessing.get_context("fork").Process(None, watch, args=(rig, sighting))
+            watcher.start()
+            stack.callback(watcher.kill)
+        yield sighting
+
+
+def answer_all(rig: Rig, count: int, keys: list[str], hold_s: float, busy: bool) -> Observed:
     """Answer `count` cards, or as many as come."""
     rng, intervals, blind, memory = Random(1), [], [], []
     program, cpu_s, start = psutil.Process(rig.process.pid), others_cpu_s(), time.perf_counter()
-    while len(intervals) < count and (seen := next_onset(rig)):
-        (onset, dark), key = seen, keys[len(intervals) % len(keys)]
-        intervals.append(rig.answer(onset, rng.uniform(0.02, 0.05), key, hold_s))
-        blind.append((onset - dark) * 1000)
-        memory.append(program.memory_info().rss / 1e6)
-        rig.wait(lit=False)
+    with busy_core(rig, busy) as sighting:
+        while len(intervals) < count and (seen := next_onset(rig)):
+            (onset, dark), key = seen, keys[len(intervals) % len(keys)]
+            interval = rig.answer(onset, rng.uniform(0.02, 0.05), key, hold_s)
+            if sighting[0] > dark:  # It is of this card.
+                interval += max(0, onset - sighting[0]) * 1000
+                onset, dark = min(onset, sighting[0]), max(dark, sighting[1])
+            intervals.append(interval)
+            blind.append((onset - dark) * 1000)
+            memory.append(program.memory_info().rss / 1e6)
+            rig.wait(lit=False)
+        other_load = (others_cpu_s() - cpu_s) / (time.perf_counter() - start)
     if len(intervals) < 3:
         sys.exit(f"Too few cards were shown.\n{rig.output()}")
-    other_load = (others_cpu_s() - cpu_s) / (time.perf_counter() - start)
     return Observed(intervals, blind, memory, other_load)
 
 
@@ -107,7 +142,7 @@ def strooplab(screen: VirtualScreen, folder: Path, given: argparse.Namespace) ->
             # Off the network, where a lab's real recorder could find the stream.
             command = loopback_only(f'"$0" recorder.py & exec {run}')
         with Rig(screen, command, folder, poll_s=0) as rig:
-            observed = answer_all(rig, given.trials + 1, given.keys, hold_s=0.001)
+            observed = answer_all(rig, given.trials + 1, given.keys, 0.001, given.busy)
             rig.process.terminate()
             rig.finish()
     rows = read_table(folder / "data" / "sub-rig_ses-1_trials.csv")
@@ -116,11 +151,11 @@ def strooplab(screen: VirtualScreen, folder: Path, given: argparse.Namespace) ->
     return report("strooplab", logged, observed, f"doubled {doubled}  "), len(rows)
 
 
-def plain(screen: VirtualScreen, folder: Path, cards: int) -> float:
+def plain(screen: VirtualScreen, folder: Path, cards: int, busy: bool) -> float:
     arguments = (cards, *screen.size, BLANK_MS, FIXATION_MS, "times.txt")
     with Rig(screen, [sys.executable, HERE / "plain_loop.py", *arguments], folder, poll_s=0) as rig:
         # It is given longer presses, since it can miss a tap of 1 ms.
-        observed = answer_all(rig, cards, list("dfjk"), hold_s=0.01)
+        observed = answer_all(rig, cards, list("dfjk"), 0.01, busy)
         rig.finish()
     times = (folder / "times.txt").read_text(encoding="utf-8").split()
     return report("plain loop", list(map(float, times)), observed)
@@ -158,10 +193,8 @@ def main() -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         screen = stack.enter_context(VirtualScreen(tuple(given.size)))
-        if given.busy:
-            stack.callback(subprocess.Popen([sys.executable, "-c", "while True: pass"]).kill)
         ours, cards = strooplab(screen, folder, given)
-        print(f"ratio of the RMS errors {ours / plain(screen, folder, cards):.2f}")
+        print(f"ratio of the RMS errors {ours / plain(screen, folder, cards, given.busy):.2f}")
 
 
 if __name__ == "__main__":

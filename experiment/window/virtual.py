@@ -78,15 +78,18 @@ class VirtualKeyboard:
 
         self._server = Display(display)
 
-    def _send(self, kind: int, key: str) -> None:
+    def _send(self, kind: int, key: str) -> float:
         from Xlib import XK
 
         code = self._server.keysym_to_keycode(XK.string_to_keysym(_KEYSYMS.get(key, key)))
         self._server.xtest_fake_input(kind, code)
+        sent = time.perf_counter()
         self._server.flush()
+        return sent
 
-    def down(self, key: str) -> None:
-        self._send(2, key)
+    def down(self, key: str) -> float:
+        """Return when the press was sent, in seconds, without the time that it took to pack."""
+        return self._send(2, key)
 
     def up(self, key: str) -> None:
         self._send(3, key)

@@ -104,11 +104,10 @@ class Rig:
     def answer(self, onset, after_s, key="d", hold_s=0.001):
         """Press `key` that long after `onset`, and return the true interval in ms."""
         time.sleep(max(0, onset + after_s - time.perf_counter()))
-        before = time.perf_counter()
-        self.keys.down(key)
+        sent = self.keys.down(key)
         time.sleep(hold_s)
         self.keys.up(key)
-        return (before - onset) * 1000
+        return (sent - onset) * 1000
 
     def next_card(self, timeout=60):
         self.wait(lit=False)
