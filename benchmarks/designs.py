@@ -78,7 +78,7 @@ def error(folder: Path, trials: int) -> None:
         out.mkdir()
         protocol = written(folder, text.format(trials=trials))
         given = argparse.Namespace(
-            protocol=protocol, trials=count, keys=list("dfjk"), markers=False
+            protocol=protocol, trials=count, keys=list("dfjk"), markers=False, busy=False
         )
         print(name, flush=True)
         with VirtualScreen() as screen:

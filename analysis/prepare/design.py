@@ -131,7 +131,7 @@ def _of_another_task(task: str, congruent: str, incongruent: str) -> Design:
             definition, slower = f"{definition}, after {b} trials − after {a} trials", ""
         contrasts[name] = replace(
             contrast,
-            title=title[0].upper() + title[1:] if name == "stroop" else contrast.title,
+            title=capital(title) if name == "stroop" else contrast.title,
             definition=definition,
             slower=slower,
             basis="test trials",

@@ -27,6 +27,13 @@ def _plain(text: str) -> str:
         return text.strip().casefold()
 
 
+def no_column(flag: str, typed: str, known: Iterable[str], table: Path | None) -> StrooplabError:
+    return StrooplabError(
+        f'{flag}: there is no column "{typed}". {suggest(typed, dict.fromkeys(known))}'
+        + ("" if table else " For another table, add --participants FILE.")
+    )
+
+
 class Columns:
     """Finds a column among the trials, the participants table and the session files' facts."""
 
@@ -62,17 +69,10 @@ class Columns:
         self.used |= {name} if name else set()
         return name
 
-    def missing(self, flag: str, typed: str, more: Iterable[str] = ()) -> StrooplabError:
-        return StrooplabError(
-            f'{flag}: there is no column "{typed}". '
-            + suggest(typed, dict.fromkeys([*self.names, *more]))
-            + ("" if self.path else " For another table, add --participants FILE.")
-        )
-
     def add(self, flag: str, typed: str) -> str:
         """Make sure that the trials have this column, and give its name there."""
         if (name := self.find(typed)) is None:
-            raise self.missing(flag, typed)
+            raise no_column(flag, typed, self.names, self.path)
         if name not in self.trials:
             source = self.table if name in self.table else self.about
             values = levels(source[name].reindex(people(self.trials)))

@@ -133,7 +133,7 @@ def _gaps(analysis: Results) -> dict[str, str]:
     for key, reason in analysis.results["not_computed"].items():
         parts = [part for part in key.split(".") if part not in ("effects", "others")]
         name = ", ".join(titles.get(part, part.replace("_", " ")) for part in parts)
-        names.setdefault(reason, []).append(name[:1].upper() + name[1:])
+        names.setdefault(reason, []).append(wording.capital(name))
     return {reason: "; ".join(found) for reason, found in names.items()}
 
 

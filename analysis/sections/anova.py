@@ -33,7 +33,7 @@ def section(study: Study) -> Section:
             if key == "by":
                 part.apa_results = _sentence(study, factors, results[key]["rt"])
             title = " × ".join(factors) + ("" if study.data.per_person else f", in {basis}")
-            part.body.append(_table(key, title[0].upper() + title[1:], tables))
+            part.body.append(_table(key, wording.capital(title), tables))
     if not results:
         return part
     part.results["anova"] = results

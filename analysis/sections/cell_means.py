@@ -8,7 +8,7 @@ import pandas as pd
 from .. import wording
 from ..figures import factorial, plots
 from ..statistics.comparison import Comparison
-from ..statistics.effects import flat
+from ..statistics.effects import flat, records
 from ..statistics.inference import Floats, NotComputable, mean_interval
 from ..statistics.measures import with_unit
 from ..statistics.selection import Selection
@@ -79,9 +79,8 @@ def cell_sentence(study: Study, column: str, table: Table) -> str:
     times = times_scale(study)
     cells = [
         f"{label(column, row['level'])}, {study.condition(row['condition'])}: {times.mean(row)}"
-        + (f" (SD = {times.number(row['sd_ms'])})" if pd.notna(row.get("sd_ms")) else "")
-        for found in table.data.to_dict("records")
-        for row in [{str(key): value for key, value in found.items()}]
+        + (f" (SD = {times.number(row['sd_ms'])})" if "sd_ms" in row else "")
+        for row in records(table.data)
     ]
     return f"The cell means, in {times.unit}, were {'; '.join(cells)}." * (len(cells) <= 12)
 

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ...experiment.logformat.answers import scores as questionnaire_scores
-from ...stimuli.errors import StrooplabError, suggest
 from .. import wording
 from ..figures import factorial
-from ..prepare.factors import spelled
+from ..prepare.factors import no_column, spelled
 from ..prepare.trials import people
 from ..statistics.association import (
     LOWEST_RELIABILITY,
@@ -143,11 +142,7 @@ def _asked(study: Study, name: str, known: dict[str, Measure]) -> Measure:
         return known[name] if is_sum else own
     if found := spelled(name, known) or spelled(f"{name}_{study.scale.key}", known):
         return known[found]
-    raise StrooplabError(
-        f'--covariate: there is no column "{name}". '
-        + suggest(name, dict.fromkeys([*study.asked.columns, *known]))
-        + ("" if study.options.participants else " For another table, add --participants FILE.")
-    )
+    raise no_column("--covariate", name, [*study.asked.columns, *known], study.options.participants)
 
 
 def _correlate(study: Study, effect: Measure, other: Measure) -> Result:

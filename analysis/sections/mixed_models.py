@@ -10,7 +10,7 @@ from ..statistics.models.mixed import OUTCOMES, Layout
 from ..statistics.study import NO_TRIALS, Study
 from ..wording import Scale
 from .section import Section, Table
-from .tables import by_title, without_blanks
+from .tables import brief, by_title, without_blanks
 
 _NAMES = {"rt": "response times", "log_rt": "log response times", "errors": "errors"}
 _SCALES = {"rt": Scale.of("mean"), "log_rt": Scale.of("log")}
@@ -41,7 +41,7 @@ def section(study: Study) -> Section | None:
             "much people's true effects differ, without the noise of trials.",
             *tables,
         ]
-        part.terminal += map(_brief, tables)
+        part.terminal += (brief(table, ["95% CI"]) for table in tables)
         _write(study, fits[study.main], part)
     return part
 
@@ -142,11 +142,6 @@ def _cells(test: Result, scale: Scale) -> dict[str, str]:
         "SD": scale.number(test.get(f"sd_{scale.key}")),
         "Fit": "singular" if test["singular"] else wording.MISSING,
     }
-
-
-def _brief(table: Table) -> Table:
-    assert table.shown is not None
-    return Table(table.name, table.title, table.data, table.shown.drop(columns="95% CI"))
 
 
 def _statistic(test: Result) -> str:

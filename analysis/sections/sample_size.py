@@ -67,7 +67,7 @@ def typical_variances(cells: int) -> Variances:
 
 
 def assumed(contrast: Contrast) -> Basis:
-    return Basis(contrast.name, replace(_TYPICAL, cells=len(contrast.cells)), _all("assumed"))
+    return Basis(contrast.name, typical_variances(len(contrast.cells)), _all("assumed"))
 
 
 def from_pilot(paths: Iterable[Path], contrast: str | None, reading: ReadOptions) -> Basis:

@@ -72,6 +72,10 @@ class Section:
         self.warnings.append(f"{named} {advice}".strip())
         self.caveats.append(fact)
 
+    def add_columns(self, table: pd.DataFrame, prefix: str) -> None:
+        columns, earlier = table.add_prefix(prefix), self.participants
+        self.participants = columns if earlier is None else earlier.join(columns, how="outer")
+
     @contextmanager
     def attempt(self, key: str) -> Iterator[None]:
         """If the block raises `NotComputable`, record the reason under `key` and go on."""

@@ -7,7 +7,7 @@ import pandas as pd
 from .. import wording
 from ..statistics.comparison import Comparison
 from ..statistics.effects import estimate, flat, other_choices
-from ..statistics.inference import NotComputable, Result
+from ..statistics.inference import NOBODY_COMPLETE, NotComputable, Result
 from ..statistics.measures import with_unit
 from ..statistics.selection import Selection
 from ..statistics.study import NO_TRIALS, Study
@@ -40,7 +40,7 @@ def _sensitivity(study: Study, part: Section) -> None:
                 a, b = (levels.parts[level].on(trials) for level in (first, second))
                 differences.append({"choice": choice, **_difference(levels, a, b, measure)})
     if not whole:
-        raise NotComputable("No participant has trials in every cell that this needs.")
+        raise NotComputable(NOBODY_COMPLETE)
     part.results["sensitivity"] = whole
     if levels and differences:
         pair = {"first": first, "second": second}

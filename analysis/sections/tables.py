@@ -1,6 +1,6 @@
 """Tables that several sections share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -12,6 +12,7 @@ from ..statistics.study import Study
 from ..wording import Scale
 from .section import Section, Table
 
+_DETAILS = ("df", "dz CI", "d CI", "Wilcoxon p", "BF₁₀")
 _TERMS = (
     "CI is the confidence interval, and dz or d the mean divided by the SD between people. "
     "Wilcoxon's test uses ranks. A Bayes factor, BF₁₀, above 1 favours an effect, and below 1 none."
@@ -46,13 +47,10 @@ def by_title(study: Study, results: Mapping[str, Result]) -> dict[str, Result]:
     }
 
 
-def brief(table: Table) -> Table:
+def brief(table: Table, without: Sequence[str] = _DETAILS) -> Table:
     """A table of tests, narrow enough for a terminal."""
     assert table.shown is not None
-    wide = ["df", "dz CI", "d CI", "Wilcoxon p", "BF₁₀"]
-    return Table(
-        table.name, table.title, table.data, table.shown.drop(columns=wide, errors="ignore")
-    )
+    return replace(table, shown=table.shown.drop(columns=list(without), errors="ignore"), note="")
 
 
 def without_blanks(shown: pd.DataFrame) -> pd.DataFrame:

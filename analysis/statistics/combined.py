@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...stimuli.tasks.contrast import Contrast
 from ..prepare.grouped import ratio
-from .inference import Floats, NotComputable, present, varies
+from .inference import NOBODY_COMPLETE, Floats, NotComputable, present, varies
 from .measures import gather, labelled
 from .selection import Selection, select
 
@@ -32,7 +32,7 @@ def combined(parts: Sequence[Selection]) -> dict[str, Floats]:
     errors = np.stack([part.table("errors") for part in parts]) / 100
     lacking = ~np.isfinite(rt + errors).all(axis=2)
     if lacking.all():
-        raise NotComputable("No participant has trials in every cell that this needs.")
+        raise NotComputable(NOBODY_COMPLETE)
     rt[lacking] = errors[lacking] = np.nan
     used = np.where(np.any([part.cell >= 0 for part in parts], axis=0), 0, -1)
     times, wrong = (gather(parts[0].trials, used, 1, kind) for kind in ("mean", "errors"))

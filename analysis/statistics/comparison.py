@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -38,13 +37,6 @@ class Comparison:
 
     def each(self, score: Callable[[Selection], Floats]) -> dict[str, Floats]:
         return {level: score(part) for level, part in self.parts.items()}
-
-    def of(self, selection: Selection) -> Self:
-        """The same levels of other trials."""
-        level, labels = factor(selection.trials, self.column)
-        return replace(
-            self, parts={k: selection.only(level == labels.index(k)) for k in self.parts}
-        )
 
     def difference(self, first: Floats, second: Floats) -> Result:
         return group_test(first, second) if self.between else paired_test(second - first)

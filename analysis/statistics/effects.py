@@ -13,7 +13,7 @@ from .. import defaults
 from ..prepare.trials import holds
 from ..prepare.trimming import Trimming, disturbed, trim_each
 from .comparison import Comparison, compare
-from .inference import NotComputable, Result, mean_interval, paired_test
+from .inference import NOBODY_COMPLETE, NotComputable, Result, mean_interval, paired_test
 from .measures import with_unit
 from .selection import Selection, conditions, select
 
@@ -161,7 +161,7 @@ def sensitivity(
         with suppress(NotComputable):
             rows.append({"choice": choice, **flat(estimate(selection.on(table), measure))})
     if not rows:
-        raise NotComputable("No participant has trials in every cell that this needs.")
+        raise NotComputable(NOBODY_COMPLETE)
     return pd.DataFrame(rows).drop(columns="basis").set_index("choice")
 
 

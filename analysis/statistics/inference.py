@@ -16,6 +16,7 @@ from ..prepare.trials import Floats as Floats
 
 Result = dict[str, Any]
 
+NOBODY_COMPLETE = "No participant has trials in every cell that this needs."
 CAUCHY_SCALE = 0.707
 _LN10 = math.log(10)
 _EXACT_WILCOXON_BELOW = 50
@@ -44,7 +45,7 @@ def mean_interval(values: ArrayLike) -> Result:
     """`n` and `mean` of the values that are present, and `sd` and `ci95` if they vary."""
     x = present(values)
     if len(x) == 0:
-        raise NotComputable("No participant has trials in every cell that this needs.")
+        raise NotComputable(NOBODY_COMPLETE)
     result: Result = {"n": len(x), "mean": float(x.mean())}
     if varies(x):
         sd = float(x.std(ddof=1))

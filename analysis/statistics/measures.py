@@ -16,24 +16,26 @@ UNITS = {"mean": "ms", "median": "ms", "log": "log", "errors": "points"}
 
 def gather(trials: pd.DataFrame, cell: Codes, width: int, measure: str) -> Cells:
     """The values that count, by participant and by `cell`, which is −1 for an unwanted trial."""
-    if measure not in UNITS:
-        raise StrooplabError(f'There is no measure "{measure}". {suggest(measure, UNITS)}')
-    weights = None
-    if measure == "errors":
-        require_errors(trials)
-        rows = np.flatnonzero((cell >= 0) & trials["_for_errors"].to_numpy())
-        values = 100 * (1 - numbers(trials, "correct")[rows])
-    else:
-        rows = np.flatnonzero((cell >= 0) & holds(trials, "trial_status", "valid"))
-        values = numbers(trials, "rt_ms")[rows]
-        if "_weight" in trials:
-            weights = numbers(trials, "_weight")[rows]
-    if measure == "log":
-        if (values <= 0).any():
-            raise NotComputable("A response time of 0 has no logarithm. Raise --min-rt.")
-        values = np.log(values)
+    rows, values = values_that_count(trials, cell >= 0, measure)
+    is_weighted = measure != "errors" and "_weight" in trials
+    weights = numbers(trials, "_weight")[rows] if is_weighted else None
     place = codes(trials, "participant")[rows] * width + cell[rows]
     return Cells(place, values, len(people(trials)) * width, weights)
+
+
+def values_that_count(trials: pd.DataFrame, wanted: Mask, measure: str) -> tuple[Codes, Floats]:
+    """The numbers of the `wanted` rows that count for a measure, and a value for each."""
+    if measure not in UNITS:
+        raise StrooplabError(f'There is no measure "{measure}". {suggest(measure, UNITS)}')
+    if measure == "errors":
+        require_errors(trials)
+        rows = np.flatnonzero(wanted & trials["_for_errors"].to_numpy())
+        return rows, 100 * (1 - numbers(trials, "correct")[rows])
+    rows = np.flatnonzero(wanted & holds(trials, "trial_status", "valid"))
+    values = numbers(trials, "rt_ms")[rows]
+    if measure == "log" and (values <= 0).any():
+        raise NotComputable("A response time of 0 has no logarithm. Raise --min-rt.")
+    return rows, np.log(values) if measure == "log" else values
 
 
 def centres(cells: Cells, measure: str) -> Floats:

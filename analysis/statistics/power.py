@@ -1,6 +1,7 @@
 """How many participants and trials an effect needs."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -207,7 +208,4 @@ def _smallest(enough: Callable[[int], bool], low: int) -> int | None:
         if high > _LARGEST:
             return None
         low, high = high + 1, high * 2
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if enough(middle) else (middle + 1, high)
-    return low
+    return bisect_left(range(high), True, low, key=enough)

@@ -62,8 +62,8 @@ class Pen:
         font = self.language.bold_font if bold else self.language.font
         return Fitted(Text(self._words(text), font, size, colour), width)
 
-    def paragraph(self, text: Note | str, size: float, width: float, colour: str = INK) -> Text:
-        return Text(self._words(text), self.language.font, size, colour, width)
+    def paragraph(self, text: Note | str, size: float, width: float) -> Text:
+        return Text(self._words(text), self.language.font, size, INK, width)
 
     def label(self, key: str) -> str:
         return key_label(key, self.language)

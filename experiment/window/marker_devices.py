@@ -10,7 +10,7 @@ from contextlib import ExitStack
 
 from ...stimuli.errors import StrooplabError
 from ..running.markers import Device, Markers
-from .parallel import open_parallel
+from .opening import require_psychopy
 
 # How long a code stays on a port's lines before they return to 0.
 PULSE_S = 0.01
@@ -90,7 +90,25 @@ def serial_port(port: str, baud: int) -> Device:
 
 
 def parallel_port(address: str) -> Device:
-    return _Port(f"parallel {address}", open_parallel(address), lambda: None)
+    """/dev/parport0 (Linux) or 0x0378 (Windows), through PsychoPy's drivers."""
+    require_psychopy()
+    try:
+        from psychopy import logging
+
+        logging.console.setLevel(logging.CRITICAL)
+        from psychopy.parallel import ParallelPort
+
+        # Without a driver PsychoPy offers None on Windows, and on macOS a silent stand-in.
+        if ParallelPort is None or ParallelPort.__module__ == "psychopy.parallel":
+            raise OSError("PsychoPy has no driver for it on this system")
+        write = ParallelPort(address).setData
+    except Exception as error:
+        raise StrooplabError(
+            f"The parallel port {address} cannot be opened ({error}). On Linux, give a device "
+            "such as /dev/parport0, load ppdev, unload lp and join the lp group. On Windows, give "
+            "an address such as 0x0378 and install the InpOut driver."
+        ) from None
+    return _Port(f"parallel {address}", write, lambda: None)
 
 
 class LabStream:

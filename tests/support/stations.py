@@ -16,6 +16,7 @@ from strooplab.experiment.running.frontend import Stopped
 from .sessions import SHORT, person, sit
 
 ARMS = 'arms = ["control", "primed"]\n' + SHORT
+TRIALS = "sub-007_ses-1_trials.csv"
 needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="kills a forked process")
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from ... import wording
 from ...prepare.trials import holds, occurring
 from ...prepare.trimming import analysed
+from ...sections.finding import whom
 from ...sections.section import Table
 from ...statistics.study import Study
 from ...wording import counted, listed
@@ -73,12 +74,11 @@ def _protocol(study: Study, sessions: list[Record]) -> list[Part]:
 
 def _participants(study: Study, sessions: list[Record]) -> Iterator[str]:
     people = list(dict.fromkeys(str(s.get("participant")) for s in sessions))
-    who = counted(len(people), "simulated participant" if study.simulated else "participant")
     visits = f", in {len(sessions):,} sessions" * (len(sessions) > len(people))
     days = sorted(day for s in sessions if (day := _time(s.get("started"))) and not study.simulated)
     dates = list(dict.fromkeys(f"{day:%B} {day.day}, {day.year}" for day in days[:1] + days[-1:]))
     when = ("", ", recorded on {}", ", recorded from {} to {}")[len(dates)].format(*dates)
-    yield f"The sample was {who}{visits}{when}."
+    yield f"The sample was {whom(study, len(people))}{visits}{when}."
     if gone := len({*study.excluded, *study.data.people_left_out} - {*people}):
         yield f"This does not count {gone:,} who were left out (see Data Analysis)."
     if unknown := len({*study.flags.index} - {*people, *study.excluded}):
@@ -213,7 +213,7 @@ def _without_session_files(study: Study) -> list[Part]:
     everyone = {
         who for t in (study.trials, *data.tables.values()) for who in t["participant"].unique()
     }
-    people = counted(len(everyone), "simulated participant" if study.simulated else "participant")
+    people = whom(study, len(everyone))
     cannot = "These data came without strooplab's session files, so nothing here records"
     if data.per_person or test.empty:
         amount = "The data held no single trials."

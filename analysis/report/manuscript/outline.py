@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...sections.provenance import software
-from ...sections.section import Figure, Section, Table
+from ...sections.section import Figure, Table
 from ...wording import listed
 from ..results import Results
 from .method import Part, method
@@ -97,7 +97,7 @@ def _data_analysis(analysis: Results) -> Part:
 def _results(analysis: Results, numbering: _Numbering) -> Iterator[Block]:
     yield Heading("Results", 1)
     yield analysis.finding
-    for section in filter(_is_reported, analysis.sections):
+    for section in (each for each in analysis.sections if each.apa_results):
         yield Heading(section.title, 2)
         yield from _with_exhibits(
             [section.apa_results], numbering.exhibits(section.body, section.title)
@@ -109,15 +109,11 @@ def _results(analysis: Results, numbering: _Numbering) -> Iterator[Block]:
 def _supplement(analysis: Results) -> list[Block]:
     numbering, blocks = _Numbering("S"), list[Block]()
     for section in analysis.sections:
-        if not _is_reported(section) and (found := numbering.exhibits(section.body, section.title)):
+        if not section.apa_results and (found := numbering.exhibits(section.body, section.title)):
             blocks += [Heading(section.title, 2), *found]
     if items := item_table(analysis.study):
         blocks += [Heading("Items", 2), *numbering.exhibits([items], "")]
     return [Heading("Supplementary material", 1, new_page=True), *blocks] if blocks else []
-
-
-def _is_reported(section: Section) -> bool:
-    return bool(section.apa_results)
 
 
 def _with_exhibits(texts: list[str], exhibits: list[Exhibit]) -> list[Block]:

@@ -5,8 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from ..section import Section
-
 GAME = ["participant", "session", "game"]
 
 
@@ -23,9 +21,3 @@ def tally(logged: pd.DataFrame) -> pd.DataFrame:
     won = ends.fillna("").map(lambda seats: "1" in seats.split())
     counts = pd.DataFrame({"games": 1, "finished": ends.notna(), "won": won})
     return counts.groupby(level="participant", observed=True).sum().astype(int)
-
-
-def add_columns(section: Section, table: pd.DataFrame, prefix: str) -> None:
-    columns = table.add_prefix(prefix)
-    earlier = section.participants
-    section.participants = columns if earlier is None else earlier.join(columns, how="outer")

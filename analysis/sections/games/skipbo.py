@@ -14,7 +14,7 @@ from ....stimuli.skipbo.rules import Action, Move, Source
 from ....stimuli.skipbo.solver import MAX_STATES, TooLarge
 from ...wording import counted
 from ..section import Section, Table
-from .logs import GAME, add_columns, games, tally
+from .logs import GAME, games, tally
 
 PERSON = 0
 _TURN_COLUMNS = ["turn", "stock_played", "chance", "missed", "undecided", "min_moves", "position"]
@@ -38,7 +38,7 @@ def add_skipbo(section: Section, logged: pd.DataFrame) -> None:
         "mean_missed_share": people["missed_share"].mean(),
         "missed_by_min_moves": by_length,
     }
-    add_columns(section, people, "skipbo_")
+    section.add_columns(people, "skipbo_")
 
     finding = (
         f"In Skip-Bo, a stock card could be played in {totals['chances']:,} of "

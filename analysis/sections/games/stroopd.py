@@ -4,7 +4,7 @@ import pandas as pd
 
 from ...wording import counted
 from ..section import Section, Table
-from .logs import add_columns, tally
+from .logs import tally
 
 _HEADINGS = {
     "games": "Games",
@@ -23,7 +23,7 @@ def add_stroopd(section: Section, logged: pd.DataFrame) -> None:
     people = tally(logged).join(_counts(logged)).fillna(0).astype(int)
     totals = {name: int(count) for name, count in people.sum().items()}
     section.results["games"]["stroopd"] = totals
-    add_columns(section, people, "stroopd_")
+    section.add_columns(people, "stroopd_")
     account = (
         f"The effects from Stroop'd play use {counted(totals['on_new_card'], 'response')} to new "
         f"cards. Left out as warm-up cards: {counted(totals['on_own_card'], 'play')} onto the "

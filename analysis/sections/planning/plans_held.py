@@ -81,9 +81,7 @@ def add_plans_held(section: Section, episodes: pd.DataFrame, load: str) -> None:
         "doubtful": doubtful,
     }
     columns = people[["boards", "solved_in_minimum", "chance", "solved", "p"]]
-    columns = columns.add_prefix(f"{load}_")
-    before = section.participants
-    section.participants = columns if before is None else before.join(columns, how="outer")
+    section.add_columns(columns, f"{load}_")
     _describe(section, people, result, load)
 
 

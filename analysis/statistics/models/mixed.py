@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ....stimuli.tasks.contrast import Contrast
-from ...prepare.trials import Codes, Floats, Mask, codes, factor, holds, numbers
+from ...prepare.trials import Codes, Floats, Mask, codes, factor
 from ..inference import NotComputable, Result
-from ..measures import require_errors
+from ..measures import values_that_count
 from ..selection import Selection, select
 from .factorial import Factor, MixedModel
 
@@ -107,22 +107,14 @@ class Layout:
         }
         return {"terms": terms, "levels": levels}
 
-    def _values(self, outcome: str) -> tuple[Mask, Floats]:
-        trials = self.selection.trials
-        if outcome == "errors":
-            require_errors(trials)
-            rows = self.rows & trials["_for_errors"].to_numpy()
-            values = 1 - numbers(trials, "correct")[rows]
-        else:
-            rows = self.rows & holds(trials, "trial_status", "valid")
-            values = numbers(trials, "rt_ms")[rows]
-        if not rows.any():
+    def _values(self, outcome: str) -> tuple[Codes, Floats]:
+        measure = {"rt": "mean", "log_rt": "log", "errors": "errors"}[outcome]
+        rows, values = values_that_count(self.selection.trials, self.rows, measure)
+        if not len(rows):
             raise NotComputable("No trial is left after trimming.")
-        if outcome == "log_rt" and values.min() <= 0:
-            raise NotComputable("A response time of 0 has no logarithm. Raise --min-rt.")
-        return rows, np.log(values) if outcome == "log_rt" else values
+        return rows, values / 100 if outcome == "errors" else values
 
-    def _factors(self, rows: Mask) -> list[Factor]:
+    def _factors(self, rows: Codes) -> list[Factor]:
         trials, cell = self.selection.trials, self.selection.cell[rows]
         # A contrast's cells run B before A, with its first column changing fastest.
         factors = [
@@ -140,10 +132,10 @@ class Layout:
             factors += [Factor("list", labels, met.searchsorted(share[rows]))] * (len(met) > 1)
         return factors
 
-    def _item(self, rows: Mask) -> Codes | None:
+    def _item(self, rows: Codes) -> Codes | None:
         if not self.items:
             return None
-        item = np.zeros(rows.sum(), dtype=np.intp)
+        item = np.zeros(len(rows), dtype=np.intp)
         for name in self.items:
             level, labels = factor(self.selection.trials, name)
             item = item * (len(labels) + 1) + level[rows] + 1

@@ -16,9 +16,10 @@ from strooplab.experiment.records.study import Study
 from strooplab.experiment.simulation.frontend import SimulatedFrontEnd
 from strooplab.stimuli.errors import StrooplabError
 from support.paths import FROZEN
-from support.sessions import SHORT, person, protocol_of, record_of, sit, trials_of, write_protocol
+from support.sessions import person, record_of, sit, trials_of, write_protocol
 from support.stations import (
     ARMS,
+    TRIALS,
     after_each_kill,
     contents,
     logs,
@@ -27,13 +28,6 @@ from support.stations import (
     sit_halfway,
     withdraw,
 )
-
-TRIALS = "sub-007_ses-1_trials.csv"
-
-
-@pytest.fixture
-def protocol(tmp_path):
-    return protocol_of(tmp_path, SHORT)
 
 
 @pytest.fixture

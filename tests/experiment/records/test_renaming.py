@@ -9,8 +9,9 @@ from strooplab.experiment.records.housekeeping import add_note
 from strooplab.experiment.records.study import Study
 from strooplab.stimuli.errors import StrooplabError
 from support.paths import FROZEN
-from support.sessions import SHORT, protocol_of, record_of, sit, trials_of
+from support.sessions import record_of, sit, trials_of
 from support.stations import (
+    TRIALS,
     after_each_kill,
     contents,
     logs,
@@ -19,13 +20,6 @@ from support.stations import (
     sit_halfway,
     withdraw,
 )
-
-TRIALS = "sub-007_ses-1_trials.csv"
-
-
-@pytest.fixture
-def protocol(tmp_path):
-    return protocol_of(tmp_path, SHORT)
 
 
 @pytest.fixture

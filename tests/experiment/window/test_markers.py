@@ -13,8 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from strooplab.experiment.window.marker_devices import _Port, serial_port
-from strooplab.experiment.window.parallel import open_parallel
+from strooplab.experiment.window.marker_devices import _Port, parallel_port, serial_port
 from strooplab.stimuli.errors import StrooplabError
 from support.classroom import until
 from support.needs import need
@@ -184,4 +183,4 @@ def test_lines_that_stayed_high_are_reported_at_the_marker_that_they_may_hide():
 def test_windows_without_a_parallel_driver_is_told_so(monkeypatch):
     monkeypatch.setitem(sys.modules, "psychopy.parallel", SimpleNamespace(ParallelPort=None))
     with pytest.raises(StrooplabError, match=r"has no driver.*InpOut"):
-        open_parallel("0x0378")
+        parallel_port("0x0378")
