@@ -72,7 +72,7 @@ def trials(draft: Draft, run: Run, phase: str, page: Page, cells: Row | None = N
     return {
         "type": "trials",
         "at": at,
-        "opening": either(lambda touch: _opening(draft, page, touch or step.mouse)),
+        "opening": either(lambda touch: _opening(draft, run, page, touch or step.mouse)),
         "hand": either(lambda touch: _hand(draft, task, phase, touch or step.mouse)),
         "mouse": step.mouse,
         "test": phase == "test",
@@ -89,7 +89,9 @@ def trials(draft: Draft, run: Run, phase: str, page: Page, cells: Row | None = N
     }
 
 
-def _opening(draft: Draft, page: Page, touch: bool) -> Node:
+def _opening(draft: Draft, run: Run, page: Page, touch: bool) -> Node:
+    rule = run.task.rule_text(run.rule), run.task.browser_rule_text(run.rule, touch)
+    page = replace(page, text=page.text.replace(*rule))
     prompt = draft.text("browser.tap" if touch else "page.start")
     return draft.page(page, touch, "browser.start") | {"prompt": prompt}
 

@@ -99,8 +99,10 @@ MOVES = Table(
             ("optimal", "wasteful", "fatal", "illegal"),
         ),
         Column("greedy", "boolean", "1 if greedy play could have made this move."),
-        Column("source_key", "text", "Key that chose the card, by its US position, or `mouse`."),
-        Column("pile_key", "text", "Key that chose the building pile, or `mouse`."),
+        Column(
+            "source_key", "text", "Key that chose the card, by its US position; or mouse or touch."
+        ),
+        Column("pile_key", "text", "Key that chose the building pile; or mouse or touch."),
         Column(
             "onset_ms",
             "ms",

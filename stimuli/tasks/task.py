@@ -210,6 +210,9 @@ class Task(Settings):
     def rule_text(self, rule: str) -> str:
         return self.text("rule")
 
+    def browser_rule_text(self, rule: str, touch: bool) -> str:
+        return self.rule_text(rule)
+
     def introduction(self, labels: Sequence[str]) -> tuple[str, tuple[str, str] | None]:
         """The welcome page's text, and the title and text of a page about the keys, if any."""
         return self.text("instructions" if "instructions" in self.own_texts() else "rule"), None

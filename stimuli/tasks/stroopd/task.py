@@ -210,6 +210,12 @@ class Stroopd(Task, StroopdSettings):
     def rule_text(self, rule: str) -> str:
         return self._language.text(f"{'rule' if self.display == 'card' else 'plain'}.{rule}")
 
+    def browser_rule_text(self, rule: str, touch: bool) -> str:
+        """The window's words stay as they are, since labs have studies under way with them."""
+        text = self._language.text
+        words = text("browser.print_colour") if touch and rule == "keys" else self.rule_text(rule)
+        return words + ("\n" + text("browser.background")) * (self.display == "card")
+
     def introduction(self, labels: Sequence[str]) -> tuple[str, tuple[str, str]]:
         text, keys = self._language.text, "  ".join(labels)
         if self.display == "card" and len(labels) == 4:
