@@ -38,6 +38,10 @@ class StudyFolder(NamedTuple):
         usual = self.folder / defaults.DATA_FOLDER
         return self.folder if not usual.is_dir() and any(self.folder.glob("sub-*_ses-*")) else usual
 
+    def count_sessions(self) -> int:
+        """By the names of their files alone, so that a list of studies is quick."""
+        return sum(1 for _ in self.data.glob("sub-*_ses-*_session.json"))
+
     def inside(self, name: str | Path) -> Path:
         """A path in the folder. One that leads out of it, by a link too, is refused."""
         path = (self.folder / str(name).replace("\0", "")).resolve()

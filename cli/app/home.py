@@ -64,11 +64,9 @@ def _launch(page: Page, name: str, title: str, arguments: list[str]) -> Response
 
 @routes.post("quit")
 def quit_app(page: Page) -> Response:
-    running = [job for job in page.app.jobs.values() if job.running]
-    cut_short = [job.title for job in running if job is not page.app.window]
-    if cut_short and not page.text("sure"):
+    if (cut_short := page.app.background_work()) and not page.text("sure"):
         return page.render("quit.html", cut_short=cut_short)
     # The page has its own style, since the app is gone by the time that the browser asks for more.
-    closed = page.render("closed.html", window=page.app.window in running)
+    closed = page.render("closed.html", window=page.app.window and page.app.window.running)
     closed.background = BackgroundTask(page.app.quit)
     return closed

@@ -23,6 +23,7 @@ from ...stimuli.own_code import NotApproved, approved_tasks
 from .. import defaults
 from ..actions.studies import OpenedStudies, StudyFolder
 from .jobs import Command, Job, Progress, explained
+from .option_hints import with_hints
 
 if TYPE_CHECKING:
     from ..actions.classroom import Classroom
@@ -42,7 +43,7 @@ LANGUAGES = {
     "fr": "Français",
     "nl": "Nederlands",
 }
-_TEMPLATES.globals.update(languages=LANGUAGES, defaults=defaults)
+_TEMPLATES.globals.update(languages=LANGUAGES, defaults=defaults, with_hints=with_hints)
 _CLOSING_S = 10
 LARGEST_REQUEST_BYTES = 1_000_000_000
 _MOST_FIELDS = 20_000
@@ -70,6 +71,11 @@ class App:
     classroom: "Classroom | None" = None
     class_job: Job | None = None
     quit: Callable[[], None] = lambda: None
+
+    def background_work(self) -> list[str]:
+        """The titles of what is going on in this process, and so ends with it."""
+        jobs = list(self.jobs.values())
+        return [job.title for job in jobs if job.running and job is not self.window]
 
     def end_class(self) -> None:
         if (room := self.classroom) and self.class_job:

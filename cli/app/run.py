@@ -13,9 +13,8 @@ from ...experiment.running.question_screens import GO_ON_HINT
 from ...experiment.running.station import CANNOT_MEASURE
 from ...stimuli.errors import StrooplabError
 from ..actions import status
-from ..actions.stations import merge_folders, rename_participant
-from ..actions.studies import StudyFolder, typed_path
-from . import station
+from ..actions.stations import rename_participant
+from . import merging, station
 from .page import Page, Routes
 
 routes = Routes()
@@ -56,6 +55,8 @@ def show(page: Page) -> Response:
 routes.post("run/back")(show)
 routes.post("run/start", back=show)(station.start_session)
 routes.post("run/check", back=show)(station.start_check)
+routes.get("run/merge")(merging.show)
+routes.post("run/merge", back=merging.show)(merging.merge_folder)
 
 
 def _session(page: Page, participant: str, number: int) -> dict[str, Any]:
@@ -134,13 +135,3 @@ def withdraw(page: Page) -> Response:
         *(f"{inner} also has a participant {who}, and was left as it is." for inner in left),
     ]
     return page.redirect("run", "\n".join(lines))
-
-
-@routes.post("run/merge", back=show)
-def merge(page: Page) -> Response:
-    with page.blame("other"):
-        other = typed_path(page.text("other"))
-    data = page.study.data
-    source = StudyFolder(other).data if StudyFolder(other).data.is_dir() else other
-    page.start("merge", f"Merging {source}", lambda _: merge_folders([source], data))
-    return page.redirect("run#merge")

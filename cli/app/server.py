@@ -11,8 +11,9 @@ from threading import Lock
 import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, RedirectResponse, Response
-from starlette.routing import Mount, Router
+from starlette.routing import Match, Mount, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...stimuli.errors import StrooplabError
@@ -66,6 +67,11 @@ async def _page(scope: Scope, receive: Receive, send: Send) -> None:
     found = routes
     if name not in ("static", "job", "approve"):
         found = await run_in_threadpool(_routes_of, name if name in PAGES else "home")
+    is_known = any(route.matches(scope)[0] is Match.FULL for route in found)
+    if not is_known and "text/html" in Headers(scope=scope).get("accept", ""):
+        # The address of a form that was sent, opened again from the history or the address bar.
+        onward = f"{scope['root_path']}/{name if name in PAGES else ''}"
+        return await RedirectResponse(onward, 303)(scope, receive, send)
     await Router(found)(scope, receive, send)
     if not name and f"{__package__}.run" not in sys.modules:
         # The user is reading the home page, and will most likely open a study next.

@@ -89,6 +89,10 @@ def start_session(page: Page) -> Response:
     _, log, warnings = open_session(file, study.folder, visit, pilot=pilot, language=language)
     log.close()
     warnings += equipment_warnings(study, equipment)
+    warnings += [
+        f"{title}: this is still going on, and may disturb the timing."
+        for title in page.app.background_work()
+    ]
     if warnings and not page.text("warned"):
         return page.render("run_question.html", participant=participant, warnings=warnings)
     _launch(page, visit._replace(session=log.record["session"]), pilot)

@@ -80,7 +80,8 @@ def check_fonts(protocol: Protocol) -> Finding:
         language = protocol.load_language()
     except StrooplabError as error:
         return Finding("fonts", "failed", str(error))
-    detail = f"{font_name(language.font)} has every letter of the language {language.code}."
+    font = " ".join(font_name(language.font))
+    detail = f"{font} has every letter of the language {language.code}."
     return Finding("fonts", "ok", detail)
 
 

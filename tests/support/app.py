@@ -1,5 +1,8 @@
 """The app, served from this process, and a user of it in real Chromium."""
 
+import time
+from contextlib import closing
+from itertools import cycle
 from threading import Thread
 from types import SimpleNamespace
 
@@ -59,3 +62,16 @@ def tab(app, browser_path):
         yield page
         browser.close()
     assert problems == []
+
+
+def press_in_window(app, screen, *keys, until=lambda: False):
+    """Press the keys in turn, until the window that the app has just opened is closed."""
+    from strooplab.experiment.window.virtual import VirtualKeyboard
+
+    end = time.monotonic() + 180
+    with closing(VirtualKeyboard(screen.display)) as keyboard:
+        for key in cycle(keys):
+            if until() or app.state.window.ended.wait(0.12):
+                return
+            assert time.monotonic() < end, f"{app.state.window.title}: the window stays open"
+            keyboard.tap(key)

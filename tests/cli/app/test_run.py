@@ -1,18 +1,18 @@
 """The Run page. What a user sees is checked in Chromium, and what is stored on the disk."""
 
 import json
-import time
-from contextlib import closing
+from threading import Event
 from types import SimpleNamespace
 
 import pytest
 
 from strooplab.cli.app import station
+from strooplab.cli.app.jobs import Job
 from strooplab.experiment import load_protocol, simulate
 from strooplab.experiment.records.disk import is_running
 from strooplab.experiment.records.study import Study
-from strooplab.experiment.window.virtual import VirtualKeyboard
 from strooplab.stimuli.tasks.folders import FOLDER
+from support.app import press_in_window
 from support.rig import read_table
 
 PROTOCOL = """
@@ -93,12 +93,8 @@ def test_a_participant_is_run_in_the_real_window_by_keyboard(tab, app, folder, s
     page = tab.url
     tab.goto("about:blank")
 
-    log, end = folder / "data" / "sub-007_ses-1_trials.csv", time.monotonic() + 120
-    with closing(VirtualKeyboard(screen.display)) as keys:
-        while app.state.window.running and time.monotonic() < end:
-            for key in ("space", "d"):
-                keys.tap(key)
-                time.sleep(0.12)
+    log = folder / "data" / "sub-007_ses-1_trials.csv"
+    press_in_window(app, screen, "space", "d")
     tab.goto(page)
     rows = [row for row in read_table(log) if row["phase"] == "test"]
     share = sum(int(row["correct"]) for row in rows) / 16
@@ -136,14 +132,17 @@ def test_sessions_are_looked_after(tab, app, folder, tmp_path, monkeypatch):
     tab.get_by_label("Type the id").fill("sim002")
     tab.get_by_role("button", name="Delete for good").click()
 
+    tab.get_by_role("link", name="Bring sessions in").click()
     tab.get_by_role("link", name="Browse").click()
     tab.goto(tab.url + f"?at={tmp_path}")
     tab.get_by_role("link", name="usb").click()
     tab.get_by_role("link", name="Choose this folder").click()
     tab.get_by_role("button", name="Merge").click()
-    expect(tab.locator("#merge .ok")).to_contain_text("Sessions added: 1.")
+    expect(tab.locator(".message.ok")).to_contain_text("Sessions added: 1.")
     assert sorted(Study(data).participants()) == ["P1", "sim003", "sim004"]
 
+    # A form's address, opened again from the history, leads to its page.
+    tab.goto(app.open(folder) + "run/start")
     # The process's own error reaches the page.
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.setattr(station, "open_session", _without_warnings(station.open_session))
@@ -213,3 +212,41 @@ def test_a_studys_own_task_runs_only_once_it_is_trusted(tab, app, folder):
     tab.get_by_role("button", name="Start the session").click()
     expect(tab.locator("h1")).to_have_text("Run this task's code?")
     assert not ran.exists()
+
+
+def test_the_station_is_checked_and_a_stopped_session_resumed(
+    tab, app, folder, screen, monkeypatch
+):
+    from playwright.sync_api import expect
+
+    monkeypatch.setenv("DISPLAY", screen.display)
+    monkeypatch.setattr(station, "open_session", _without_warnings(station.open_session))
+    log = folder / "data" / "sub-001_ses-1_trials.csv"
+    tab.goto(app.open(folder) + "run")
+    tab.get_by_role("button", name="Check the station").click()
+    press_in_window(app, screen, "d", "f", "j", "k")
+    expect(tab.get_by_role("row", name="Key j")).to_contain_text("ok")
+    expect(tab.get_by_role("row", name="Fonts")).to_contain_text("DejaVu Sans Book has every")
+    # A virtual screen has no steady refresh, and what is amiss comes first.
+    expect(tab.get_by_role("heading", name="Station check")).to_contain_text("with warnings")
+    expect(tab.get_by_role("row").first).to_contain_text("warning")
+
+    tab.get_by_role("button", name="Start the session").click()
+    press_in_window(app, screen, "space", "d", until=lambda: log.exists() and read_table(log)[2:])
+    press_in_window(app, screen, "escape")
+    before = read_table(log)
+    tab.get_by_role("button", name="Resume 001").click()
+    press_in_window(app, screen, "space", "d")
+    expect(tab.get_by_role("row", name="001")).to_contain_text("Resumed once")
+    after = read_table(log)
+    assert after[: len(before)] == before
+    assert sum(row["phase"] == "test" for row in after) == 16
+
+
+def test_a_session_waits_for_a_word_while_other_work_goes_on(app, folder, launched):
+    done = Event()
+    app.state.jobs["report"] = Job("The report", lambda _: done.wait(60))
+    asked = app.client.post(app.open(folder) + "run/start", data={"participant": "1"})
+    done.set()
+    assert "The report: this is still going on" in asked.text
+    assert launched == []
