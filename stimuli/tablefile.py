@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from .errors import StrooplabError
@@ -39,7 +39,7 @@ class OpenQuote(StrooplabError):
 def read_table(path: Path, column: str) -> list[Line]:
     """A lab's own table: the first row with a cell that says `column`, and the rows below it.
 
-    Cells are stripped, blank rows are left out, and no row is shorter than the header.
+    Cells are stripped, blank rows and Markdown are dropped, and no row is shorter than the header.
 
     >>> _ = Path("words.csv").write_text("My list\\nWord;count\\n\\nbeer; 2\\nboat\\n")
     >>> read_table(Path("words.csv"), "word")
@@ -49,8 +49,32 @@ def read_table(path: Path, column: str) -> list[Line]:
         rows = [(number, _trimmed(cell.strip() for cell in cells)) for number, cells in lines]
         for at, (_, header) in enumerate(rows):
             if _has_cell(header, column):
-                return [(n, row + [""] * (len(header) - len(row))) for n, row in rows[at:] if row]
+                table = _without_markdown(path, [(n, row) for n, row in rows[at:] if row])
+                return [(n, row + [""] * (len(header) - len(row))) for n, row in table]
     raise StrooplabError(f'{path}: no column is headed "{column}". Name the columns in a top row.')
+
+
+def is_markdown(row: list[str]) -> bool:
+    """Whether the row is a fence of backticks, or the rule under a Markdown table's headings."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    # Dashes alone on a line may be a neutral stimulus.
+    is_rule = len(row) > 1 and cells and all(re.fullmatch(":?-+:?", cell) for cell in cells)
+    return _is_fence(row) or bool(is_rule and (len(cells) > 1 or not row[0]))
+
+
+def _is_fence(row: list[str]) -> bool:
+    return bool(re.fullmatch(r"\s*`{3,}\w*\s*", "".join(row)))
+
+
+def _without_markdown(path: Path, rows: list[Line]) -> list[Line]:
+    """A table that was copied from a page or a chat often brings its fence or its rule along."""
+    for (fence, cells), (number, _) in pairwise(rows):
+        if _is_fence(cells):
+            raise StrooplabError(
+                f"{path}, row {number}: this comes after the ``` in row {fence}, which ends the "
+                "table. Delete one or the other."
+            )
+    return [r for at, r in enumerate(rows) if not (is_markdown if at == 1 else _is_fence)(r[1])]
 
 
 def _readings(path: Path, column: str) -> Iterator[Iterable[Line]]:

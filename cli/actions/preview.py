@@ -53,10 +53,13 @@ def _page(name: str, arms: dict[str, list[Shot]], files: dict[Scene, str]) -> st
     return "\n".join(parts) + "\n</html>\n"
 
 
+def words_on(scene: Scene) -> str:
+    return " ".join(s.art.text for s in scene.sprites if isinstance(s.art, Text)).strip()
+
+
 def _figure(shot: Shot, file: str) -> str:
-    words = " ".join(s.art.text for s in shot.scene.sprites if isinstance(s.art, Text)).strip()
     return (
         f'<figure><a href="{file}"><img src="{file}" width="{SIZE[0]}" height="{SIZE[1]}" '
-        f'alt="{escape(words or shot.caption)}"></a>'
+        f'alt="{escape(words_on(shot.scene) or shot.caption)}"></a>'
         f"<figcaption>{escape(shot.caption)}</figcaption></figure>"
     )

@@ -91,13 +91,15 @@ def checked_item(place: str, given: Mapping[str, Any]) -> Item:
             "Those from 102 to 255 are all free."
         )
     for name, cell in item.items():
-        if re.match(r"[=@]|[+-].*[(!|]|#(N/A|[A-Z/0]+[!?])$", cell):
-            raise ValueError(
-                f'{place}: {name} is "{cell}", a spreadsheet formula or error. Retype it.'
-            )
+        refuse_formula(f"{place}: {name}", cell)
     if "picture" in item:
         item["picture"] = item["picture"].replace("\\", "/")
     return item
+
+
+def refuse_formula(place: str, cell: str) -> None:
+    if re.match(r"[=@]|[+-].*[(!|]|#(N/A|[A-Z/0]+[!?])$", cell):
+        raise ValueError(f'{place} is "{cell}", a spreadsheet formula or error. Retype it.')
 
 
 def chosen(items: list[Item], where: Mapping[str, Any]) -> list[bool]:

@@ -37,6 +37,11 @@ def explain(error: ValidationError, file: object, top_keys: Collection[str] = ()
     return "\n".join(lines)
 
 
+def problem_in(details: ErrorDetails) -> str:
+    """One mistake, without its place."""
+    return _problem(details, _place(details["loc"])[1], ())
+
+
 def _place(location: tuple[int | str, ...]) -> tuple[str, str]:
     place = ""
     if len(location) > 1 and location[0] == "step":

@@ -30,14 +30,14 @@ class TrialStep(Step):
     task: str = setting(
         "ink",
         "Task",
-        "Answer the ink, the word, or both mixed. keys has neutral words, to learn the keys.",
+        "What is answered. In Stroop: keys, no word names a colour.",
         form="task",
         min_length=1,
     )
     trials: int = setting(
         0,
         "Trials",
-        "A number that the conditions share equally. With items, the default shows the table once.",
+        "With items, the default shows the table once.",
         ge=1,
         le=MAX_TRIALS,
     )
