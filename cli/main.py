@@ -21,6 +21,7 @@ from .terminal import (
     play,
     power,
     protocol,
+    publish,
     puzzles,
     run,
     simulate,
@@ -71,7 +72,7 @@ app.command("app")(open_app)
 for _command in (
     *(demo.demo, classroom.classroom, cards.cards, play.play),
     *(check.check, run.run, status.status, status.note, status.withdraw),
-    *(stations.rename, stations.merge),
+    *(stations.rename, stations.merge, publish.publish),
     *(analyze.analyze, export.export, power.power, analyze.plan, simulate.simulate),
 ):
     app.command()(_command)

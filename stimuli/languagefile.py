@@ -26,6 +26,7 @@ LEAST_DIFFERENCE = 25
 LATER_TEXTS = (
     "mouse.*",
     "browser.*",
+    "online.*",
     "puzzle.spare",
     "puzzle.sure",
     "episode.memory*",

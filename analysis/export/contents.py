@@ -23,6 +23,7 @@ from .variables import Sheet
 _ROW_NUMBERS = {"trials": "trial", "puzzles": "puzzle_trial", "stroopd": "event", "skipbo": "event"}
 _CAUTIONS = {
     "simulated": "SIMULATED DATA: rows whose source is simulated come from a program.",
+    "online": "Rows whose source is online were timed in participants' own browsers.",
     "classroom": "Rows whose source is classroom were timed in students' own browsers.",
     "demo": "Rows whose source is demo come from blocked runs, which inflate the Stroop effect.",
 }

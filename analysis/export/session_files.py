@@ -18,7 +18,7 @@ _SHARED = """
     group key_map steps steps_done language colours words simulation practice colour_check answers
     versions system screen_size fullscreen refresh_hz refresh_jitter_ms renderer photodiode
     keyboard_backend coarse_from_trial key_labels markers round prediction
-    contrasts tasks columns arm arm_given section_order
+    contrasts tasks columns arm arm_given section_order plans balanced
 """.split()  # noqa: SIM905
 
 

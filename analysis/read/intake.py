@@ -13,6 +13,7 @@ from ...stimuli.errors import StrooplabError
 from .dataset import Dataset, InputFile
 from .files.finding import Finder
 from .files.loading import File, gunzipped
+from .files.online import OnlineResults
 from .findings import Findings, NotData, Question, Refusal, Unreadable, choice, listed
 from .formats import read_sheets
 from .formats.data_frame import read_data_frame
@@ -35,6 +36,7 @@ class Intake:
         self.found = Findings()
         self.finder = Finder(paths, self.found.notes)
         self.files = self.finder.files
+        self._online = OnlineResults(self.files, self.found.notes)
         if isinstance(data, pd.DataFrame):
             self.files[_FRAME] = File(_FRAME, 0, named=True, frame=data)
         self.session_files: list[SessionFile] = []
@@ -139,4 +141,4 @@ class Intake:
         data.notes = list(dict.fromkeys(self.found.notes + self.finder.notes()))
         data.cautions, data.unreadable = list(dict.fromkeys(self.found.cautions)), self.unreadable
         data.left_out = {reason: count for reason, count in self.found.left_out.items() if count}
-        return data
+        return self._online.accounted_for(data)

@@ -6,16 +6,20 @@ from pathlib import Path
 from ...experiment.records import merging, renaming
 from ...experiment.records.checking import check_session
 from ...experiment.records.duplicates import find_duplicates
+from ...experiment.records.online_results import unpacked
 from ...experiment.records.study import SESSION_SUFFIX, Study, checked_id
 
 
 def merge_folders(folders: Sequence[Path], out: Path) -> merging.Merged:
     """Merge, and add to the notes what was not taken along and what is amiss in the result."""
-    merged, study = merging.merge(folders, out), Study(out)
+    with unpacked(folders, Study(out), merging=True) as online:
+        folders = [folder for folder in folders if folder.is_dir()]
+        merged = merging.merge([*folders, online.folder], out)
+    study, merged.notes = Study(out), online.notes + merged.notes
     named = {folder.resolve() for folder in (*folders, out)}
     for folder in dict.fromkeys(folders):
         logs = {file.path for file in Study(folder).files}
-        if not logs:
+        if not logs and not any(path.is_relative_to(folder) for path in online.paths):
             merged.notes.append(f"{folder} has no sessions.")
         left = {path for path in folder.glob("sub-*") if path not in logs}
         left |= {path.parent for path in folder.glob(f"*/sub-*{SESSION_SUFFIX}")}

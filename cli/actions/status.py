@@ -12,6 +12,7 @@ from ...experiment.records import housekeeping
 from ...experiment.records.checking import check_session
 from ...experiment.records.disk import is_running
 from ...experiment.records.duplicates import find_duplicates
+from ...experiment.records.online_results import unpacked
 from ...experiment.records.study import SESSION_SUFFIX, Study, checked_id, read_record
 from ...experiment.records.summary import summarise
 from ...stimuli.errors import StrooplabError
@@ -20,7 +21,7 @@ from ...stimuli.errors import StrooplabError
 class Status(NamedTuple):
     sessions: list[dict[str, Any]]
     warnings: list[str]
-    next_id: str
+    next_id: str  # empty for an online study, whose ids come from elsewhere
     inner_studies: list[Path]  # looked for only where the folder itself has no sessions
     next_pilot_id: str
 
@@ -28,20 +29,26 @@ class Status(NamedTuple):
 def study_status(folder: Path, arms: bool = False, quality: bool = True) -> Status:
     """Arms are left out unless asked for, so that the experimenter stays blind.
 
-    Without `quality` no trial is read, and `session_status` gives it for one session at a time.
+    Without `quality` no log is read, and `session_status` gives it for one session at a time.
+    Online results always have it.
     """
-    if not folder.is_dir():
-        raise StrooplabError(f"{folder}: no such folder. Name the one that holds the logs.")
     study = Study(folder)
-    sessions = [
-        _facts(record)
-        | (_quality(folder, record) if quality else {})
-        | ({"arm": record.get("arm")} if arms else {})
-        for record in sorted(study.records, key=lambda r: (r["participant"], r["session"]))
-    ]
+
+    def listed(study: Study, quality: bool) -> list[dict[str, Any]]:
+        return [
+            _facts(record)
+            | (_quality(study.folder, record) if quality else {})
+            | ({"arm": record.get("arm")} if arms else {})
+            for record in study.records
+        ]
+
+    with unpacked([folder], study) as online:
+        sessions = listed(study, quality) + listed(Study(online.folder), True)
+    sessions.sort(key=lambda session: (session["participant"], session["session"]))
     inner = [] if sessions else {path.parent for path in folder.glob(f"*/*{SESSION_SUFFIX}")}
-    warnings = study.problems + find_duplicates(study)
-    return Status(sessions, warnings, study.next_id(), sorted(inner), study.next_id(pilot=True))
+    warnings = online.notes + study.problems + find_duplicates(study)
+    next_id = "" if online.paths and not study.records else study.next_id()
+    return Status(sessions, warnings, next_id, sorted(inner), study.next_id(pilot=True))
 
 
 def session_status(folder: Path, participant: str, session: int) -> dict[str, Any]:

@@ -12,10 +12,12 @@ from .printing import at_terminal, warn
 
 
 def merge(
-    folders: Annotated[list[Path], typer.Argument(help="The stations' data folders.")],
+    folders: Annotated[
+        list[Path], typer.Argument(help="The stations' data folders, or online results.")
+    ],
     out: Annotated[Path, typer.Option(help="The merged study. It can be merged into again.")],
 ) -> None:
-    """Join the data folders of several stations."""
+    """Join the data folders of several stations, or turn online results into logs."""
     from ..actions.stations import merge_folders
 
     merged = merge_folders(folders, out)

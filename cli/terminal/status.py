@@ -15,7 +15,9 @@ Participant = Annotated[str, typer.Argument(metavar="ID")]
 
 
 def status(
-    folder: Annotated[Path, typer.Argument(help="The study's data folder.")] = defaults.DATA_FOLDER,
+    folder: Annotated[
+        Path, typer.Argument(help="The study's data folder, or online results.")
+    ] = defaults.DATA_FOLDER,
     as_json: Annotated[bool, option("--json", "Print a list of sessions.")] = False,
     arms: Annotated[bool, option("--arms", "Show who is in which arm. This unblinds.")] = False,
 ) -> None:
@@ -30,7 +32,8 @@ def status(
     elif sessions:
         _print_sessions(sessions)
         print("", *map("\n  ".join, totals(sessions)), sep="\n")
-        print(f"Next free id: {next_id}")
+        if next_id:
+            print(f"Next free id: {next_id}")
     else:
         print(f"No sessions in {folder}.")
         for inner in inner_studies:

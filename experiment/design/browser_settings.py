@@ -1,5 +1,9 @@
 """What a study asks of a participant's device when it runs in a browser."""
 
+import re
+
+from pydantic import field_validator
+
 from ...stimuli.settings import Settings, setting
 
 
@@ -15,3 +19,20 @@ class BrowserSettings(Settings):
         ge=5,
         le=50,
     )
+    return_url: str = setting(
+        "",
+        "Address after finishing",
+        "Such as Prolific's completion link. {id} stands for the participant's id.",
+    )
+    declined_url: str = setting("", "Address after declining", "For those who do not consent.")
+
+    @field_validator("return_url", "declined_url")
+    @classmethod
+    def _web_address(cls, address: str) -> str:
+        if address and not re.fullmatch(r"(?i)https?://[^\s/]+\S*", address):
+            raise ValueError("must be a whole web address, with https:// and without spaces")
+        if other := re.search(r"\{(?!id\})[^}]*\}*", address):
+            raise ValueError(
+                f"{other[0]} cannot be filled in. Write {{id}} for the participant's id"
+            )
+        return address

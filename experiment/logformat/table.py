@@ -8,7 +8,7 @@ from typing import Literal
 FORMAT_VERSION = 2
 
 # In the order of preference of the analysis, which never pools them unasked.
-SOURCES = ("lab", "classroom", "demo", "game", "simulated")
+SOURCES = ("lab", "online", "classroom", "demo", "game", "simulated")
 
 Cell = str | int | float | bool | None
 Row = dict[str, Cell]

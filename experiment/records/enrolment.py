@@ -68,8 +68,11 @@ def design_details(protocol: Protocol, group: Group, seed: int) -> dict[str, Any
         }
         for task in tasks
     }
+    settings = protocol.settings()
+    # These hold completion codes, and logs get shared.
+    settings["browser"] = protocol.browser.model_dump(exclude={"return_url", "declined_url"})
     return {
-        "protocol": protocol.settings(),
+        "protocol": settings,
         "protocol_hash": protocol.fingerprint(),
         "seed": seed,
         "group": group.number,

@@ -114,7 +114,7 @@ def _answers(question: Record, answers: "pd.Series[Any]") -> str:
 
 def _design(record: Record, sessions: list[Record]) -> Iterator[str]:
     people = list({s.get("participant"): s for s in reversed(sessions)}.values())
-    protocol = record["protocol"]
+    protocol, chance = record["protocol"], sum(s.get("balanced") is False for s in people)
     if arms := protocol.get("arms"):
         sizes = Counter(s.get("arm") for s in people)
         yield (
@@ -124,9 +124,14 @@ def _design(record: Record, sessions: list[Record]) -> Iterator[str]:
         given = sum(bool(s.get("arm_given")) for s in people)
         if given:
             yield f"The experimenter set the arm of {counted(given, 'participant')} [say how]."
-        if given < len(people):
+        if chance:
             yield (
-                f"The program assigned {'the others' if given else 'participants'} to arms at "
+                f"The program assigned {counted(chance, 'participant')} to arms by simple "
+                "randomisation."
+            )
+        if given + chance < len(people):
+            yield (
+                f"The program assigned {'the others' if given or chance else 'participants'} to arms at "
                 "random, in balanced blocks."
             )
     maps = record.get("key_maps", 4)
@@ -134,14 +139,18 @@ def _design(record: Record, sessions: list[Record]) -> Iterator[str]:
     if protocol.get("counterbalance_order") == "random":
         yield "The order of the parts was drawn at random for each participant."
     elif protocol.get("counterbalance_order") and orders > 1:
-        yield (
-            f"The order of the blocks was counterbalanced across participants, in {orders} orders."
-        )
+        how = "varied at random" if chance else "counterbalanced"
+        yield f"The order of the blocks was {how} across participants, in {orders} orders."
     elif (
         sum(s.get("repeat", 1) for s in steps_of(record) if s.get("kind") in ("block", "list")) > 1
     ):
         yield "The blocks came in a fixed order."
-    if len({s.get("seed") for s in sessions}) == len(sessions):
+    if plans := sorted({s["plans"] for s in sessions if isinstance(s.get("plans"), int)}):
+        yield (
+            f"Each participant had one of {' or '.join(map(str, plans))} random orders of trials, "
+            "which were drawn before the study."
+        )
+    elif len({s.get("seed") for s in sessions}) == len(sessions):
         yield "The order of trials was drawn anew for each session."
     else:
         yield "[Some sessions shared a random seed, and so an order of trials: say why.]"
@@ -161,7 +170,9 @@ def _apparatus(study: Study, sessions: list[Record]) -> Iterator[str]:
             yield f"The simulation was set to these means: {listed(effects, 20)}."
         return
     if backends == ["browser"]:
-        yield f"The study ran in a web browser, served by {program}."
+        online = all(s.get("source") == "online" for s in sessions)
+        yield f"The study ran in a web browser, {'made with' if online else 'served by'} {program}."
+        yield from _screens(sessions)
     else:
         psychopy = f" with PsychoPy {listed(v)}" if (v := recorded("psychopy", "versions")) else ""
         systems = dict.fromkeys(" ".join(name.split("-")[:2]) for name in recorded("system"))
@@ -183,7 +194,26 @@ def _apparatus(study: Study, sessions: list[Record]) -> Iterator[str]:
         yield f"Event markers were sent over {listed(devices)}."
     if recorded("photodiode"):
         yield "A square in a corner of the screen marked each stimulus for a photodiode."
-    yield "[Add the make of the display and the response device, and the setting.]"
+    if backends == ["browser"]:
+        yield "[Add the setting, and where the study was hosted.]"
+    else:
+        yield "[Add the make of the display and the response device, and the setting.]"
+
+
+def _screens(sessions: list[Record]) -> Iterator[str]:
+    """Only what `[browser]` asked of everyone is known."""
+    first, *others = (s["protocol"].get("browser") or {} for s in sessions)
+    asked = {key: value for key, value in first.items() if all(o.get(key) == value for o in others)}
+    needs = {"keyboard": "a keyboard", "fullscreen": "full screen"}
+    if needed := [what for key, what in needs.items() if asked.get(key)]:
+        yield f"It required {listed(needed)}."
+    if height := asked.get("height_cm"):
+        yield (
+            f"Stimuli were scaled as for a screen {height:g} cm high, after participants had "
+            "matched a picture to a bank card. Viewing distance was not measured."
+        )
+    else:
+        yield "Screens were not measured, so the size of the stimuli varied with the device."
 
 
 def _planted(study: Study, planted: dict[str, float]) -> Iterator[str]:
@@ -196,7 +226,9 @@ def _planted(study: Study, planted: dict[str, float]) -> Iterator[str]:
 
 def _length(sessions: list[Record]) -> str:
     whole = [
-        s for s in sessions if s.get("completed") and s.get("source") == "lab" and not s.get("gaps")
+        s
+        for s in sessions
+        if s.get("completed") and s.get("source") in ("lab", "online") and not s.get("gaps")
     ]
     times = [(_time(s.get("started")), _time(s.get("ended"))) for s in whole]
     minutes = [(end - start).total_seconds() / 60 for start, end in times if start and end]

@@ -67,7 +67,12 @@ def _stroop(record: Record, settings: Record, trials: pd.DataFrame) -> Iterator[
         yield f"The session was in {language}."
     if settings.get("font"):
         yield f"The font was {settings['font']}."
-    if size := settings.get("size_deg"):
+    if (size := settings.get("size_deg")) and record.get("keyboard_backend") == "browser":
+        yield (
+            f"Capitals were drawn to be {size:g}° high at a viewing distance of "
+            f"{settings['distance_cm']:g} cm."
+        )
+    elif size:
         yield (
             f"Capitals were {size:g}° high, for a viewing distance of "
             f"{settings['distance_cm']:g} cm "
@@ -105,12 +110,17 @@ def _keys(task: str, record: Record, sessions: list[Record]) -> str:
         for key, response in _key_map(task, record).items()
     }
     if record.get("keyboard_backend") == "browser":
-        opening = "Responses were given by touch, or with the keys"
+        opening = "Responses were given by touch, by mouse or with the keys"
     else:
         opening = "Responses were given with the keys"
     if (maps := len({tuple(_key_map(task, s).values()) for s in sessions} - {()})) > 1:
+        how = (
+            "varied at random"
+            if any(s.get("balanced") is False for s in sessions)
+            else "counterbalanced"
+        )
         return (
-            f"{opening} {listed(keys)}, whose assignment to the responses was counterbalanced "
+            f"{opening} {listed(keys)}, whose assignment to the responses was {how} "
             f"across participants ({maps} assignments from a Latin square)."
         )
     return f"{opening} {listed(f'{key} ({response})' for key, response in keys.items())}."
