@@ -29,6 +29,8 @@ LATER_TEXTS = (
     "online.*",
     "puzzle.spare",
     "puzzle.sure",
+    "demo.drop*",
+    "demo.restore",
     "episode.memory*",
     "episode.three_kinds",
     "play.leave",

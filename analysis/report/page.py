@@ -1,6 +1,7 @@
 """report.html: one file, with nothing to fetch and no script."""
 
 import base64
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ _MOST_INPUTS = 200
 # The letters of a table that fit across a phone, and across a narrow window.
 _PHONE_LETTERS, _WINDOW_LETTERS = 38, 70
 _PLACES = {"Left:": "Top:", "Right:": "Bottom:", "On the right": "At the bottom"}
+_POINTER = re.compile(r" [A-Z][^.]* (participants|tables/\w+)\.csv\.")
 _TITLES = {
     "anova": "ANOVA",
     "ez": "EZ-diffusion",
@@ -46,11 +48,16 @@ def environment() -> Environment:
     return environment
 
 
-def page(analysis: Results, pictures: dict[str, dict[str, bytes]]) -> str:
-    """`pictures` has each figure, by name, as `render` drew it."""
-    results = analysis.results
-    template = environment().get_template("report.html")
-    return template.render(
+def page(analysis: Results, pictures: dict[str, dict[str, bytes]], alone: bool = False) -> str:
+    """`pictures` has each figure, by name, as `render` drew it.
+
+    A page that is handed over `alone` leaves out the sentences that point to files beside it.
+    """
+    results, templates = analysis.results, environment()
+    if alone:
+        templates.filters["apa"] = lambda text: _apa(_POINTER.sub("", text))
+    return templates.get_template("report.html").render(
+        alone=alone,
         pictures=pictures,
         results=results,
         sections=[section for section in analysis.sections if section.body],

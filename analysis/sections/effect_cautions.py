@@ -7,7 +7,7 @@ from ..statistics.effects import with_errors
 from ..statistics.inference import Floats, NotComputable, Result
 from ..statistics.repetition import repeats_a_feature
 from ..statistics.selection import is_blocked
-from ..statistics.study import Study
+from ..statistics.study import IN_ROUNDS, Study
 from ..wording import counted, listed
 from .section import Section
 from .tables import apa_test
@@ -25,6 +25,13 @@ def add_cautions(study: Study, results: dict[str, Result], part: Section) -> Non
             )
         if "previous_congruency" in contrast.columns:
             _repetitions(study, name, result, part)
+        rounds = occurring(study.trials, "session", selection.cell >= 0)
+        if len(rounds) > 1 and study.data.source in IN_ROUNDS:
+            part.caution(
+                f"The {study.phrase(name)} draws on different rounds, which also differ in their "
+                "order, cards and answer buttons.",
+                "Do not interpret it.",
+            )
         tasks = occurring(study.trials, "task", selection.cell >= 0)
         if len(tasks) > 1 and "task" not in contrast.columns:
             text = f"The {study.phrase(name)} pools the tasks {listed(tasks)}."

@@ -10,7 +10,7 @@ from .. import wording
 from ..prepare.trials import numbers, occurring
 from ..prepare.trimming import Trimming, analysed, go_no_go
 from ..statistics.measures import untimed
-from ..statistics.study import Study
+from ..statistics.study import IN_ROUNDS, Study
 from .provenance import software
 
 _SELST = "procedure with a moving criterion (Van Selst & Jolicoeur, 1994)"
@@ -18,7 +18,7 @@ _SUMMARIES = {"mean": "mean", "median": "median", "log": "mean of the natural lo
 
 
 def methods(study: Study, counts: pd.DataFrame) -> str:
-    sentences = [*filter(None, study.design.methods.values()), *_sample(study)]
+    sentences = [*_tasks(study), *_sample(study)]
     if study.data.per_person:
         logs = " Tests were on their logarithms." if study.options.measure == "log" else ""
         return " ".join(
@@ -79,6 +79,18 @@ def methods(study: Study, counts: pd.DataFrame) -> str:
     return " ".join(sentences)
 
 
+def _tasks(study: Study) -> list[str]:
+    """What was done. A class's rounds share a task's name, but not its description."""
+    rounds = {
+        record["session"]: " ".join(task["method"] for task in record["tasks"].values())
+        for record in study.data.sessions
+        if study.data.source in IN_ROUNDS and record.get("tasks")
+    }
+    if len(set(rounds.values())) > 1:
+        return [f"Session {number}: {rounds[number]}" for number in sorted(rounds)]
+    return list(filter(None, study.design.methods.values()))
+
+
 def _sample(study: Study) -> list[str]:
     """Who and what was read, set aside and excluded. The counts add up to those analysed."""
     data, read = study.data, len(study.flags)
@@ -103,7 +115,7 @@ def _sample(study: Study) -> list[str]:
         )
     elif unread or study.excluded or data.unreadable:
         sentences.append(f"This left {wording.counted(left, 'participant')}.")
-    else:
+    elif not data.left_out.get("dropped by the teacher"):
         sentences.append("No participant was excluded.")
     return sentences
 

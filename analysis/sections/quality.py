@@ -6,9 +6,9 @@ import pandas as pd
 
 from .. import wording
 from ..prepare.session_files import troubles
-from ..prepare.trials import occurring
+from ..prepare.trials import holds, occurring
 from ..prepare.trimming import analysed, disturbed
-from ..statistics.study import Study
+from ..statistics.study import IN_ROUNDS, Study
 from .section import Section, Table
 
 # The share of test trials outside the window above which the window itself is suspect.
@@ -106,8 +106,16 @@ def _mixtures(study: Study, part: Section) -> None:
         part.caution(f"These results pool the sources {wording.listed(sources)}.")
     if len(protocols := found("protocol")) > 1:
         part.caution(f"These results pool the protocols {wording.listed(protocols)}.")
-    elif len(versions := found("protocol_hash")) > 1:
+    elif (versions := _versions(study)) > 1:
         part.caution(
-            f"The protocol ran with {len(versions)} different sets of settings, which are pooled.",
+            f"The protocol ran with {versions} different sets of settings, which are pooled.",
             "--by protocol_hash compares them.",
         )
+
+
+def _versions(study: Study) -> int:
+    """How many sets of settings are pooled. Those of different rounds are not."""
+    test = analysed(study.trials)
+    rounds = occurring(study.trials, "session") if study.data.source in IN_ROUNDS else []
+    parts = [test & holds(study.trials, "session", each) for each in rounds] or [test]
+    return max(len(occurring(study.trials, "protocol_hash", rows)) for rows in parts)

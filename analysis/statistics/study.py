@@ -26,6 +26,8 @@ from .inference import NotComputable
 from .options import Options
 from .selection import Selection, conditions, select
 
+# In these sources, each session is another round with a task of its own.
+IN_ROUNDS = ("classroom", "demo")
 NO_TRIALS = "The table has one row per person, not single trials."
 _NO_CELLS = "No participant has a valid trial in every cell that this needs."
 _NO_ORDER = "The files do not say in which order the trials were run."
@@ -190,6 +192,10 @@ def prepare(data: Dataset, options: Options) -> Study:
     limits = replace(options.limits, min_trials=1) if data.per_person else options.limits
     limits = replace(limits, min_trials=0) if asked.between and not main else limits
     flags = flag_participants(trials, limits, design.contrasts.get(main, "stroop"))
+    if data.source in IN_ROUNDS and isinstance(found := selections.get(main), Selection):
+        # Someone whose run of the main round was dropped is not in doubt for lacking it.
+        absent = ~flags.index.isin(trials["participant"][found.cell >= 0].unique())
+        flags.loc[absent, "flags"] = flags["flags"].str.replace("(; )?thin cell", "", regex=True)
     excluded = dict.fromkeys(_named(options.exclude, known), "by request")
     if options.exclude_flagged:
         excluded = {str(name): why for name, why in flags["flags"].items() if why} | excluded

@@ -12,7 +12,7 @@ from ...experiment.classroom.server import Server, application
 from ...experiment.demo.rounds import round_protocols
 from ...stimuli.errors import StrooplabError
 from .. import defaults
-from .live_analysis import ANALYST, write_report
+from .live_analysis import ANALYST, report
 
 
 class Classroom(NamedTuple):
@@ -40,7 +40,7 @@ def open_classroom(
     round_protocols("classroom", language)  # refuses a bad language before any folder is made
     with network.listen(host, port) as listener, ClassFolders(out, language, new) as classes:
         port = listener.getsockname()[1]
-        room = Room(classes, ANALYST, write_report, lambda: network.addresses(host, port))
+        room = Room(classes, ANALYST, report, lambda: network.addresses(host, port))
         server, address = Server(application(room), listener), room.addresses()[0]
 
         def link() -> str:

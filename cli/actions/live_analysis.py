@@ -6,6 +6,9 @@ from pathlib import Path
 from statistics import fmean
 
 from ...analysis import analyze, summarize
+from ...analysis.report.drawing_ahead import draw
+from ...analysis.report.page import page
+from ...analysis.sections.section import Figure
 from ...analysis.statistics import Limits
 from ...analysis.statistics.inference import mean_interval
 from ...experiment.demo.results import Analyst, Pair, Result
@@ -44,5 +47,9 @@ def _interval(ends: Sequence[float] | None) -> Pair | None:
 ANALYST = Analyst(_people, _group)
 
 
-def write_report(folder: Path, out: Path) -> Path:
-    return analyze([folder]).write(out)
+def report(folder: Path) -> bytes:
+    """The report on a class, as one file."""
+    found = analyze([folder])
+    figures = (item for part in found.sections for item in part.body if isinstance(item, Figure))
+    pictures = {figure.name: draw(figure, False, False) for figure in figures}
+    return page(found, pictures, alone=True).encode("utf-8", "replace")

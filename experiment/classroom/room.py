@@ -23,11 +23,11 @@ T = TypeVar("T")
 
 @dataclass
 class Room:
-    """`write_report` analyses a folder into another. `addresses` are where students find us."""
+    """`report` gives the page on a folder. `addresses` are where students find us."""
 
     classes: ClassFolders
     analyst: Analyst
-    write_report: Callable[[Path, Path], Path]
+    report: Callable[[Path], bytes]
     addresses: Callable[[], list[str]]
     gallery: Gallery = field(default_factory=Gallery)
     trouble: str | None = None  # why the last write failed, for the teacher

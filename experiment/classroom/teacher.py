@@ -3,10 +3,8 @@
 import asyncio
 import csv
 import io
-import tempfile
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import lru_cache
-from pathlib import Path
 
 import segno
 from starlette.exceptions import HTTPException
@@ -130,15 +128,12 @@ class TeacherRoutes:
         return Response(await asyncio.to_thread(_csv, TRIALS.names, rows), media_type="text/csv")
 
     async def report(self, request: Request, lesson: Lesson) -> Response:
-        def write() -> bytes:
-            with tempfile.TemporaryDirectory(prefix="strooplab-") as out:
-                return self._room.write_report(lesson.folder, Path(out)).read_bytes()
-
         if not any(map(lesson.kept, lesson.rounds)):
             raise self._nothing_yet()
         try:
             async with self._reporting:
-                return Response(await asyncio.to_thread(write), media_type="text/html")
+                page = await asyncio.to_thread(self._room.report, lesson.folder)
+                return Response(page, media_type="text/html")
         except (StrooplabError, OSError) as error:
             raise HTTPException(409, str(error)) from None
 

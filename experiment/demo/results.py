@@ -23,6 +23,13 @@ class Result:
     ci95_ms: Pair | None
     doubtful: bool = False
 
+    @property
+    def shown_ms(self) -> tuple[int, int]:
+        """Whole numbers for the two times that differ by the rounded effect, each within 0.75."""
+        gap = round(self.effect_ms)
+        first = round((sum(self.times_ms) - gap) / 2)
+        return first, first + gap
+
 
 @dataclass(frozen=True)
 class Summary:

@@ -95,9 +95,17 @@ class ResultPage(Page):
 
 
 def result_page(
-    language: Language, played: Round, summary: Summary, participant: str, last: bool
+    language: Language,
+    played: Round,
+    summary: Summary,
+    participant: str,
+    last: bool,
+    dropped: bool = False,
 ) -> ResultPage:
-    """Space leads to the second round unless this was the `last`; Enter to the next volunteer."""
+    """Space leads to the second round unless this was the `last`; Enter to the next volunteer.
+
+    Backspace drops this run, or puts it back.
+    """
     own = for_player(summary.people.get(participant))
     pictures: list[Sprite] = []
     if own:
@@ -105,8 +113,10 @@ def result_page(
     if summary.group:
         pictures += _everyone(language, played, summary, participant, 0.4 if own else 0)
     prompt = language.text("demo.after_second" if last else "demo.after_first")
-    keys = ("return",) if last else ("space", "return")
-    return ResultPage(*in_words(language, played, own), prompt, tuple(pictures), keys)
+    prompt += "\n" + language.text("demo.restore" if dropped else "demo.drop")
+    keys = ("return", "backspace") if last else ("space", "return", "backspace")
+    words = (language.text("demo.dropped"), "") if dropped else in_words(language, played, own)
+    return ResultPage(*words, prompt, tuple(pictures), keys)
 
 
 def _panel(language: Language, played: Round, title: str, x: float, xs: Pair) -> list[Sprite]:
@@ -124,10 +134,10 @@ def _bars(language: Language, played: Round, own: Result, x: float) -> list[Spri
     xs = (x - 0.18, x + 0.18)
     sprites = _panel(language, played, language.text("demo.you"), x, xs)
     for ms, colour, middle, cards in zip(
-        own.times_ms, CELL_COLOURS, xs, examples(played), strict=True
+        own.shown_ms, CELL_COLOURS, xs, examples(played), strict=True
     ):
         height = _TALLEST * ms / max(own.times_ms)
-        label = Text(language.text("round.ms", ms=round(ms)), language.bold_font, 0.04, colour)
+        label = Text(language.text("round.ms", ms=ms), language.bold_font, 0.04, colour)
         sprites += [
             Sprite(Panel(0.25, height, colour), middle, _FLOOR + height / 2),
             Sprite(label, middle, _FLOOR + height + 0.035),

@@ -34,7 +34,8 @@ class Demo:
         self._announce = announce
         self._language = protocols[INK].load_language()
         earlier = peers(study, protocols[INK], "demo", pilot=False)
-        self._rows = [row for record in earlier for row in read_trials(study.folder, record)]
+        kept = (record for record in earlier if not record.get("dropped"))
+        self._rows = [row for record in kept for row in read_trials(study.folder, record)]
 
     def run(self, frontend: FrontEnd, coarse: bool = False) -> None:
         """Go on until someone presses Escape or closes the window."""
@@ -51,11 +52,19 @@ class Demo:
         with enrol(protocol, self._study, volunteer, played.session) as log:
             write_codebook(self._study.folder)
             run_protocol(protocol, log, frontend, closing=False)
-            self._rows += log.rows(log.trials)
-        summary = self._analyst.pool(self._analyst.people(self._of(played), played))
-        self._announce(volunteer, played, summary.people.get(volunteer))
-        page = result_page(self._language, played, summary, volunteer, last=played is MIXED)
-        return _ask(frontend, page)
+            rows = log.rows(log.trials)
+        people = self._analyst.people([*self._of(played), *rows], played)
+        self._announce(volunteer, played, people.get(volunteer))
+        dropped = False
+        while True:
+            kept = {who: own for who, own in people.items() if not (dropped and who == volunteer)}
+            summary, last = self._analyst.pool(kept), played is MIXED
+            page = result_page(self._language, played, summary, volunteer, last, dropped)
+            if (key := _ask(frontend, page)) != "backspace":
+                self._rows += [] if dropped else rows
+                return key
+            log.record["dropped"] = dropped = not dropped
+            log.save()
 
     def _of(self, played: Round) -> list[Row]:
         block_type = "mixed" if played is MIXED else "pure"

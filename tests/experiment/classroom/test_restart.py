@@ -20,7 +20,7 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from strooplab.cli.actions.classroom import open_classroom
-from strooplab.cli.actions.live_analysis import ANALYST, write_report
+from strooplab.cli.actions.live_analysis import ANALYST, report
 from strooplab.experiment.classroom import network
 from strooplab.experiment.classroom.answers import Submission
 from strooplab.experiment.classroom.class_folders import ClassFolders
@@ -106,7 +106,7 @@ def test_on_a_full_disk_the_page_is_told_to_try_again_and_the_teacher_why(tmp_pa
             assert (await client.put("/api/runs/ink", json=run)).status_code == 200
 
     with ClassFolders(tmp_path) as classes:
-        asyncio.run(lesson(Room(classes, ANALYST, write_report, lambda: ["127.0.0.1:1"])))
+        asyncio.run(lesson(Room(classes, ANALYST, report, lambda: ["127.0.0.1:1"])))
     again = Lesson(classes.current.folder)
     assert (len(again.students), len(again.kept(INK))) == (1, 1)
 

@@ -229,3 +229,22 @@ def test_a_late_run_goes_to_its_own_class(server, analyzed):
     late.finish().raise_for_status()
     assert (server.view()["joined"], server.view()["finished"]) == (0, 0)
     assert analyzed(late.folder)["stroop"]["n"] == 1
+
+
+@pytest.mark.slow
+def test_the_report_gives_a_true_account_of_two_rounds_and_a_dropped_run(server):
+    pupils = [server.join() for _ in range(4)]
+    for played in ("ink", "mixed"):
+        server.teacher("PUT", f"rounds/{played}")
+        for pupil in pupils:
+            pupil.finish(played, effect_ms=40 * pupil.number)
+    for played in ("ink", "mixed"):
+        path = f"rounds/{played}/dropped/{pupils[3].id}"
+        server.teacher("PUT", path, {"on": True})
+        page = server.teacher("GET", "report.html").text
+        server.teacher("PUT", path, {"on": False})
+        assert "dropped by the teacher" in page and "Session 3: " in page
+        assert "The mixing cost draws on different rounds" in page
+        untrue = ("No participant was excluded", "kept in", "sets of settings")
+        absent = ("participants.csv", "results.json", "tables/", "Beside this page")
+        assert [words for words in (*untrue, *absent) if words in page] == []

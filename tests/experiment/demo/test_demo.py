@@ -197,3 +197,21 @@ def test_with_a_dead_keyboard_back_end_the_demo_goes_on_and_says_so(screen, keyb
             demo.kill()
     assert demo.returncode == 0 and "coarse timing" in errors
     assert json.loads(record.read_text())["keyboard_backend"] == "window"
+
+
+@pytest.mark.slow
+def test_backspace_drops_a_volunteer_from_the_plot_and_the_analysis(tmp_path, analyzed):
+    choices = ("backspace", "backspace", "return", "backspace", "return", "escape")
+    pages = sit(tmp_path / "demo", *choices)
+    counts = [[word[-1] for word in words_on(page) if "so far" in word] for page in pages]
+    assert counts == [["1"], [], ["1"], ["2"], ["1"], ["2"]]
+    assert "Volunteers so far: 3" in words_on(*sit(tmp_path / "demo", "escape"))
+    assert analyzed(tmp_path / "demo")["stroop"]["n"] == 3
+
+
+def test_the_bars_differ_by_the_number_in_the_headline():
+    own = Result((363.4, 529.6), 166.2, None)
+    page = result_page(load_language(), INK, Summary({"1": own}), "1", last=False)
+    assert "166 ms" in page.title
+    first, second = (int(word.split()[0]) for word in words_on(page) if word.endswith(" ms"))
+    assert second - first == 166 and abs(first - 363.4) <= 0.75 and abs(second - 529.6) <= 0.75
