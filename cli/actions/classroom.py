@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from ...experiment.browser.plan import make_plan
 from ...experiment.classroom import network
 from ...experiment.classroom.class_folders import ClassFolders
 from ...experiment.classroom.room import Room
 from ...experiment.classroom.server import Server, application
-from ...experiment.demo.rounds import round_protocols
-from ...stimuli.errors import StrooplabError
 from .. import defaults
-from .live_analysis import ANALYST, report
+from .live_analysis import ANALYST, report, reread
 
 
 class Classroom(NamedTuple):
@@ -35,12 +34,15 @@ def open_classroom(
     new: bool = False,
     protocol: str | Path | None = None,
 ) -> Iterator[Classroom]:
-    if protocol is not None:
-        raise StrooplabError(f"{protocol}: the classroom plays only its own rounds so far.")
-    round_protocols("classroom", language)  # refuses a bad language before any folder is made
-    with network.listen(host, port) as listener, ClassFolders(out, language, new) as classes:
+    with (
+        network.listen(host, port) as listener,
+        ClassFolders(out, language, new, protocol) as classes,
+    ):
         port = listener.getsockname()[1]
-        room = Room(classes, ANALYST, report, lambda: network.addresses(host, port))
+        room = Room(classes, ANALYST, reread, report, lambda: network.addresses(host, port))
+        if (lesson := classes.current).own:
+            # A task that cannot be drawn stops the teacher now, and no student waits for pictures.
+            make_plan(lesson.seat(1, lesson.rounds[0]), room.pictures)
         server, address = Server(application(room), listener), room.addresses()[0]
 
         def link() -> str:

@@ -1,11 +1,15 @@
 """The results that the demo and the classroom show as they run. They cannot import `analysis`."""
 
+import shutil
 from collections.abc import Collection, Sequence
 from math import isfinite
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
+from typing import cast
 
 from ...analysis import analyze, summarize
+from ...analysis.read import read_logs
 from ...analysis.report.drawing_ahead import draw
 from ...analysis.report.page import page
 from ...analysis.sections.section import Figure
@@ -17,17 +21,22 @@ from ...experiment.logformat.table import Row
 
 
 def _people(rows: Sequence[Row], played: Round) -> dict[str, Result]:
-    first, second = (f"{cell}_ms" for cell in played.cells)
-    table = summarize(rows, played.effect).people.dropna(subset="effect_ms")
+    cells = [cell.name for cell in played.contrast.cells] if played.contrast else played.cells
+    table = summarize(rows, played.contrast or played.effect).people.dropna(subset="effect_ms")
     return {
         str(name): Result(
-            (row[first], row[second]),
+            _two([row[f"{cell}_ms"] for cell in cells]),
             row["effect_ms"],
             _interval((row["ci95_low_ms"], row["ci95_high_ms"])),
-            any(_doubtful(row[f"{cell}_n"], row[f"{cell}_error_percent"]) for cell in played.cells),
+            any(_doubtful(row[f"{cell}_n"], row[f"{cell}_error_percent"]) for cell in cells),
         )
         for name, row in table.to_dict("index").items()
     }
+
+
+def _two(ms: Sequence[float]) -> Pair:
+    """The two times, or the two differences, that a contrast compares."""
+    return (ms[0], ms[1]) if len(ms) == 2 else (ms[1] - ms[0], ms[3] - ms[2])
 
 
 def _doubtful(trials: int, error_percent: float) -> bool:
@@ -45,6 +54,15 @@ def _interval(ends: Sequence[float] | None) -> Pair | None:
 
 
 ANALYST = Analyst(_people, _group)
+
+
+def reread(log: Path) -> list[Row]:
+    """A log's rows as `analyze` reads them. It gets a lone copy, or it would skip a dropped run."""
+    with TemporaryDirectory() as folder:
+        data = read_logs([Path(shutil.copy(log, folder))])
+    table = data.tables.get("puzzles", data.trials)
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    return cast("list[Row]", rows)
 
 
 def report(folder: Path) -> bytes:

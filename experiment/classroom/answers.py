@@ -1,25 +1,21 @@
-"""What a student's page may send back, and the rows of the log that the engine makes of it."""
+"""A run as the first release's page sent it. A phone may still hold one."""
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from ...stimuli.stroopd.cards import Colour
 from ..design.timing import values
+from ..logformat.browser import Misfit, Played
 from ..logformat.table import Row
-from ..logformat.trials import trial_row
+from ..logformat.trials import trial_row, trials_table
+from ..records.enrolment import design_details
+from ..records.log import software, timestamp
 from .dealing import Deal
+from .limits import Message
 
 _Ms = Annotated[float, Field(ge=0, le=1e10)]
 _Count = Annotated[int, Field(ge=0, le=100_000)]
-
-
-class Misfit(ValueError):
-    """Answers that cannot have come from the cards that were dealt."""
-
-
-class Message(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)
 
 
 class Response(Message):
@@ -41,6 +37,23 @@ class Answer(Message):
 
 class Submission(Message):
     answers: list[Answer] = Field(max_length=500)
+
+
+def answered(deal: Deal, answers: list[Answer]) -> Played:
+    rows, now = scored(deal, answers), timestamp()
+    record = {
+        "started": now,
+        "ended": now,
+        "completed": True,
+        "stopped": None,
+        **design_details(deal.protocol, deal.group, deal.seed),
+        **software(),
+        "keyboard_backend": "browser",
+        "gaps": [],
+        "notes": [],
+        "rows": {"trials": len(rows)},
+    }
+    return Played(record, {trials_table(record): rows})
 
 
 def scored(deal: Deal, answers: list[Answer]) -> list[Row]:

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Self
 
 from ...stimuli.errors import StrooplabError
+from ..demo.rounds import round_protocols
 from ..records.disk import claim
 from .lesson import JOURNAL, Lesson
+from .own_protocol import described, playable
 
 # Started again within this time of its last activity, a class carries on.
 CARRY_ON_HOURS = 3
@@ -22,17 +24,29 @@ _IN_USE = (
 class ClassFolders:
     """`folder` holds a folder for each class. Given one of those instead, it reopens that class."""
 
-    def __init__(self, folder: Path, language: str | None = None, new: bool = False) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        language: str | None = None,
+        new: bool = False,
+        protocol: str | Path | None = None,
+    ) -> None:
         chosen = folder if (folder / JOURNAL).is_file() else None
         self.folder = folder.resolve().parent if chosen else folder
         if language and language.lower().endswith(".toml"):
             language = str(Path(language).resolve())
+        # A bad protocol or language is refused before any folder is made.
+        self._own = None if protocol is None else playable(protocol, language)
+        about = described(protocol, self._own) if protocol and self._own else None
+        round_protocols("classroom", language)
         self._ticket: str | None = None
         self._lock = claim(self.folder, "classroom", _IN_USE)
         try:
             self._secret = _secret(self.folder / ".teacher")
             earlier = None if new else self._to_carry_on(chosen, language)
-            self.current = earlier or Lesson.create(self.folder, language or "en")
+            self.current = earlier or self._ready(
+                Lesson.create(self.folder, language or ("" if about else "en"), about)
+            )
         except BaseException:
             self.close()
             raise
@@ -45,14 +59,25 @@ class ClassFolders:
             return None
         try:
             lesson = Lesson(folder)
-            if language not in (None, lesson.language):
-                if chosen:
-                    raise StrooplabError(f"{folder}: this class is in {lesson.language}.")
-                return None
-            lesson.loaded()
+            if self._own and lesson.plays != self._own.fingerprint():
+                differs = "played another protocol, or another version of it"
+            elif not self._own and language not in (None, lesson.language):
+                differs = f"is in {lesson.language or 'the language of its protocol'}"
+            elif self._own or chosen or not lesson.own:
+                os.utime(self._ready(lesson).folder / JOURNAL)
+                return lesson
+            if chosen:
+                raise StrooplabError(f"{folder}: this class {differs}.")
         except StrooplabError as error:
             raise StrooplabError(f"{error} To begin a new class instead, add --new.") from None
-        os.utime(folder / JOURNAL)
+        return None
+
+    def _ready(self, lesson: Lesson) -> Lesson:
+        """The protocol is read once, so editing its file cannot change a lesson under way."""
+        if self._own:
+            lesson.protocols = {lesson.rounds[0]: self._own}
+        if lesson.loaded().own:
+            self._own = lesson.protocols[lesson.rounds[0]]
         return lesson
 
     def _folders(self) -> list[Path]:
@@ -64,14 +89,29 @@ class ClassFolders:
             for folder in self._folders():
                 if folder.name.endswith(f"_{code}"):
                     with suppress(StrooplabError):
-                        lesson = Lesson(folder).loaded()
+                        lesson = Lesson(folder)
+                        _ = lesson.runs
                         self._lessons.setdefault(lesson.code, lesson)
         return self._lessons.get(code)
 
     def new_class(self) -> None:
-        lesson = Lesson.create(self.folder, self.current.language)
+        lesson = self._ready(Lesson.create(self.folder, self.current.language, self.current.own))
         self.current = self._lessons[lesson.code] = lesson
         self.carried_on = False
+
+    def others(self) -> list[Lesson]:
+        """The classes that can be reopened from the projector page, the latest first."""
+        found = []
+        for folder in self._folders():
+            with suppress(StrooplabError):
+                found.append(self._lessons.get(folder.name[-4:]) or Lesson(folder))
+        alike = (each for each in found if each.students and each.plays == self.current.plays)
+        others = (each for each in alike if each.code != self.current.code)
+        return sorted(others, key=lambda each: each.started, reverse=True)
+
+    def reopen(self, lesson: Lesson) -> None:
+        os.utime(self._ready(lesson).folder / JOURNAL)
+        self.current, self.carried_on = lesson, True
 
     def new_ticket(self) -> str:
         """A link to the projector page may be seen on the wall, so it works only once."""

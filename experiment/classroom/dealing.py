@@ -1,4 +1,4 @@
-"""The cards that one student gets in one round, and what their page is told about them."""
+"""A round as the first release's routes deal it, which is how its page's runs are scored."""
 
 import io
 import secrets

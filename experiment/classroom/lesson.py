@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -12,17 +13,19 @@ from typing import Any
 
 from ...stimuli.errors import StrooplabError
 from ..demo.rounds import INK, ROUNDS, Round, round_protocols
-from ..design.counterbalance import groups_of, seeded
+from ..design.counterbalance import Group, groups_of, seeded
 from ..design.protocol import Protocol
+from ..logformat.browser import Played
 from ..logformat.codebook import write_codebook
 from ..records.log import timestamp
-from .answers import Answer, scored
+from ..running.seat import Seat
 from .dealing import Deal
-from .runs import SavedRun, load_runs, save_run
+from .own_protocol import own_round, playable
+from .runs import NewRun, SavedRun, load_runs, save_runs
 
 JOURNAL = ".class"
 MAX_STUDENTS = 2000
-_VERSION = 2
+_VERSION = 3
 
 
 @dataclass
@@ -42,7 +45,6 @@ class Lesson:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.students: dict[str, Student] = {}  # by the hash of the student's token
-        self.rounds = [INK]
         self.shown: set[str] = set()
         self.locked = False
         self._deals: dict[tuple[int, Round], Deal] = {}
@@ -55,6 +57,9 @@ class Lesson:
             self.language: str = first["language"]
             self.started = datetime.fromisoformat(first["started"])
             self._seed: int = first["seed"]
+            self.own: dict[str, Any] | None = first.get("protocol")
+            self.rounds = [own_round(self.own) if self.own else INK]
+            self.possible = {self.rounds[0].name: self.rounds[0]} if self.own else ROUNDS
             for event in events:
                 self._apply(event)
         except (ValueError, KeyError, TypeError):
@@ -63,26 +68,36 @@ class Lesson:
             ) from None
 
     @classmethod
-    def create(cls, parent: Path, language: str) -> "Lesson":
+    def create(cls, parent: Path, language: str, own: dict[str, Any] | None = None) -> "Lesson":
         # The code keeps ids apart when classes are pooled. With no vowels it spells nothing.
         code = "".join(secrets.choice("bcdfghjkmnpqrstvwxz") for _ in range(4))
         folder = parent / f"{datetime.now():%Y-%m-%d_%H%M%S}_{code}"
         folder.mkdir()
         first = {"version": _VERSION, "code": code, "language": language, "started": timestamp()}
-        _append(folder / JOURNAL, first | {"seed": secrets.randbits(31)})
+        _append(folder / JOURNAL, first | {"seed": secrets.randbits(31), "protocol": own})
         write_codebook(folder)
         return cls(folder)
 
     @cached_property
     def protocols(self) -> dict[Round, Protocol]:
-        return round_protocols("classroom", self.language)
+        if not self.own:
+            return round_protocols("classroom", self.language)
+        protocol = playable(self.own["file"], self.language or None)
+        if protocol.fingerprint() != self.own["hash"]:
+            raise StrooplabError(f"{self.own['file']}: changed since the class in {self.folder}.")
+        return {self.rounds[0]: protocol}
+
+    @property
+    def plays(self) -> str:
+        """The same for two classes that one server's pages can show."""
+        return str(self.own["hash"]) if self.own else self.language
 
     @cached_property
     def runs(self) -> dict[Round, dict[str, SavedRun]]:
         found = load_runs(self.folder)
         return {
             each: {run.participant: run for run in found if run.record["session"] == each.session}
-            for each in ROUNDS.values()
+            for each in self.possible.values()
         }
 
     def loaded(self) -> "Lesson":
@@ -99,13 +114,20 @@ class Lesson:
     def next_round(self, student: Student) -> Round | None:
         return next((r for r in self.rounds if student.participant not in self.runs[r]), None)
 
+    def seat(self, number: int, played: Round) -> Seat:
+        return Seat(self.protocols[played], *self._place(number, played))
+
     def deal(self, number: int, played: Round) -> Deal:
         if (number, played) not in self._deals:
-            seed = seeded(self._seed, number, played.name).getrandbits(31)
-            groups = groups_of(self.protocols[played])
-            group = groups[(number - 1) % len(groups)]
-            self._deals[number, played] = Deal(self.protocols[played], group, seed, self._version)
+            place = self._place(number, played)
+            self._deals[number, played] = Deal(self.protocols[played], *place, self._version)
         return self._deals[number, played]
+
+    def _place(self, number: int, played: Round) -> tuple[Group, int]:
+        """Students take the groups in turn, and the arms change fastest."""
+        groups = sorted(groups_of(self.protocols[played]), key=lambda group: group.number)
+        seed = seeded(self._seed, number, played.name).getrandbits(31)
+        return groups[(number - 1) % len(groups)], seed
 
     def join(self, token: str) -> Student | None:
         """The same token is the same student. None if the class is locked or full."""
@@ -114,23 +136,24 @@ class Lesson:
         return self.student(token)
 
     def predict(self, token: str, prediction: str) -> None:
-        student = self.student(token)
-        if student and not student.prediction and student.participant not in self.runs[INK]:
+        student, first = self.student(token), self.rounds[0]
+        if student and not student.prediction and student.participant not in self.runs[first]:
             self._note(event="predict", student=_hashed(token), prediction=prediction)
 
-    def finish(self, student: Student, played: Round, answers: list[Answer]) -> None:
-        """Save a run. The first to arrive stands, and a repeat changes nothing."""
-        if student.participant not in self.runs[played]:
-            deal = self.deal(student.number, played)
-            self.runs[played][student.participant] = save_run(
-                self.folder,
-                student.participant,
-                played.session,
-                deal,
-                scored(deal, answers),
-                round=played.name,
-                prediction=student.prediction,
-            )
+    def new_run(self, student: Student, played: Round, scored: Played) -> NewRun:
+        details = {"round": played.name, "prediction": student.prediction}
+        return NewRun.of(scored, self.folder, student.participant, played.session, **details)
+
+    def finish(self, arrived: Sequence[NewRun]) -> None:
+        """Save runs. The first to arrive stands, and a repeat changes nothing."""
+        fresh: dict[tuple[Round, str], NewRun] = {}
+        for new in arrived:
+            played, participant = self.possible[new.run.record["round"]], new.run.participant
+            if participant not in self.runs[played]:
+                fresh.setdefault((played, participant), new)
+        save_runs(self.folder, [new.files for new in fresh.values()])
+        for (played, participant), new in fresh.items():
+            self.runs[played][participant] = new.run
 
     def drop(self, participant: str, played: Round, dropped: bool) -> None:
         self.runs[played][participant].drop(dropped)

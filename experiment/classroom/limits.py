@@ -5,15 +5,19 @@ import time
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
-from .answers import Message
-
-MAX_BODY_BYTES = 64_000  # a real run is about 20,000
+MAX_BODY_BYTES = 64_000
+MAX_RUN_BYTES = 4_000_000  # a trial takes about 170
 _BODY_SECONDS = 30
 _MAX_SENDERS = 20_000
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)
+
 
 M = TypeVar("M", bound=Message)
 
@@ -48,14 +52,14 @@ def bearer(request: Request) -> str:
     return request.headers.get("authorization", "").removeprefix("Bearer ")
 
 
-async def read_message(request: Request, kind: type[M]) -> M:
+async def read_message(request: Request, kind: type[M], most: int = MAX_BODY_BYTES) -> M:
     body = b""
     try:
         async with asyncio.timeout(_BODY_SECONDS):
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > MAX_BODY_BYTES:
-                    raise HTTPException(413, f"The limit is {MAX_BODY_BYTES} bytes.")
+                if len(body) > most:
+                    raise HTTPException(413, f"The limit is {most} bytes.")
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, "The message did not arrive whole.") from None
     try:

@@ -19,6 +19,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from ...stimuli.stroopd.art import CardFace
+from ..browser.player import player_script, player_style
 from ..demo.rounds import INK
 from ..demo.screens import COVER, examples
 from . import windows_loop
@@ -42,6 +43,8 @@ def application(room: Room) -> Starlette:
     routes = [
         Route("/", _fixed(_page("student", room), "text/html")),
         Route("/projector", _fixed(_page("projector", room), "text/html")),
+        Route("/static/player.js", _fixed(player_script(), _MEDIA[".js"])),
+        Route("/static/player.css", _fixed(player_style(), _MEDIA[".css"])),
         *(
             Route(f"/static/{path.name}", _fixed(path.read_text("utf-8"), _MEDIA[path.suffix]))
             for path in (_HERE / "static").iterdir()
@@ -105,17 +108,18 @@ class _Connection(H11Protocol):
 
 
 def _page(name: str, room: Room) -> str:
-    language = room.language
+    language, own = room.language, room.classes.current.own
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined
     )
     pictured = {cell: cards[0] for cell, cards in zip(INK.cells, examples(INK), strict=True)}
     return templates.get_template(f"{name}.html").render(
         page=name,
+        title=own["name"] if own else language.text(f"{name}.title"),
         code=language.code,
         direction=language.direction,
         text=language.text,
-        texts={section: dict(language.texts[section]) for section in (name, "round", "feedback")},
+        texts={section: dict(language.texts[section]) for section in (name, "round", "consent")},
         cover=[room.gallery.url(CardFace(card, language)) for card in COVER],
         example={cell: room.gallery.url(CardFace(c, language)) for cell, c in pictured.items()},
     )

@@ -1,7 +1,7 @@
 """The student's routes. A token reaches its own runs, and nothing else."""
 
 import asyncio
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 from starlette.exceptions import HTTPException
@@ -9,11 +9,17 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from .answers import Message, Misfit, Submission
+from ..demo.rounds import Round
+from ..logformat import browser
+from ..logformat.table import file_stem
+from .answers import Submission, answered
 from .dealing import plan
 from .lesson import Lesson, Student
-from .limits import Allowance, address, bearer, read_message
+from .limits import MAX_RUN_BYTES, Allowance, Message, address, bearer, read_message
+from .plans import read_key
 from .room import Room, round_in
+
+_CACHED = {"Cache-Control": "max-age=86400, immutable"}
 
 
 class _Join(Message):
@@ -24,6 +30,11 @@ class _Join(Message):
 
 class _Prediction(Message):
     slower: Literal["congruent", "incongruent", "neither"]
+
+
+class _Events(Message):
+    plan: str = Field(pattern=r"^[0-9a-f]{12}$")
+    events: list[Any]
 
 
 class StudentRoutes:
@@ -38,9 +49,14 @@ class StudentRoutes:
             Route("/api/join", self.join, methods=["POST"]),
             Route("/api/status", self.status),
             Route("/api/prediction", self.predict, methods=["PUT"]),
+            Route("/api/class", self.current_class),
+            Route("/api/plans/{round}", self.plan),
+            Route("/api/events/{round}", self.take_events, methods=["PUT"]),
+            Route("/api/runs/{round}", self.result),
+            Route("/pictures/{name}.webp", self.plan_picture),
+            # The first release's page played a round through these.
             Route("/api/rounds/{round}", self.cards),
             Route("/api/runs/{round}", self.finish, methods=["PUT"]),
-            Route("/api/runs/{round}", self.result),
             Route("/cards/{name}", self.picture),
         ]
 
@@ -80,19 +96,48 @@ class StudentRoutes:
         await self._room.write(lesson.predict, bearer(request).partition(".")[2], slower)
         return JSONResponse({})
 
+    async def current_class(self, request: Request) -> Response:
+        return JSONResponse({"code": self._room.classes.current.code})
+
+    async def plan(self, request: Request) -> Response:
+        lesson, student = self._who(request)
+        return JSONResponse(await self._room.plan(lesson, student, round_in(request, lesson)))
+
+    async def take_events(self, request: Request) -> Response:
+        lesson, student = self._who(request)
+        played = round_in(request, lesson)
+        sent = await read_message(request, _Events, MAX_RUN_BYTES)
+        stem = file_stem(student.participant, played.session)
+        try:
+            scored = browser.played(read_key(lesson.folder, stem, sent.plan), sent.events)
+        except browser.Misfit as error:
+            raise HTTPException(422, str(error)) from None
+        if not scored.record["completed"]:
+            raise HTTPException(422, "This round has not been played to its end.")
+        await self._room.save(lesson, student, played, scored)
+        return JSONResponse({})
+
+    async def plan_picture(self, request: Request) -> Response:
+        try:
+            image = self._room.pictures.webp(request.path_params["name"])
+        except KeyError:
+            raise HTTPException(404) from None
+        return Response(image, 200, _CACHED, "image/webp")
+
     async def cards(self, request: Request) -> Response:
         lesson, student = self._who(request)
-        deal = lesson.deal(student.number, round_in(request, lesson))
+        deal = lesson.deal(student.number, _built_in_round(request, lesson))
         return JSONResponse(plan(deal, self._room.gallery))
 
     async def finish(self, request: Request) -> Response:
         lesson, student = self._who(request)
-        played = round_in(request, lesson)
+        played = _built_in_round(request, lesson)
         answers = (await read_message(request, Submission)).answers
         try:
-            await self._room.write(lesson.finish, student, played, answers)
-        except Misfit as error:
+            scored = answered(lesson.deal(student.number, played), answers)
+        except browser.Misfit as error:
             raise HTTPException(422, str(error)) from None
+        await self._room.save(lesson, student, played, scored)
         return JSONResponse(await self._room.board.own(lesson, played, student))
 
     async def result(self, request: Request) -> Response:
@@ -107,4 +152,10 @@ class StudentRoutes:
         image = gallery.drawn.get(name) or await asyncio.to_thread(gallery.draw, name)
         if image is None:
             raise HTTPException(404)
-        return Response(image, 200, {"Cache-Control": "max-age=86400, immutable"}, "image/webp")
+        return Response(image, 200, _CACHED, "image/webp")
+
+
+def _built_in_round(request: Request, lesson: Lesson) -> Round:
+    if lesson.own:
+        raise HTTPException(404, "This class plays a protocol of its own. Reload the page.")
+    return round_in(request, lesson)

@@ -3,7 +3,9 @@
 import asyncio
 import csv
 import io
+import re
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from datetime import date
 from functools import lru_cache
 
 import segno
@@ -13,11 +15,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from ...stimuli.errors import StrooplabError
-from ..logformat.trials import TRIALS
-from .answers import Message
+from ..demo.rounds import ROUNDS
 from .lesson import Lesson
-from .limits import bearer, read_message
+from .limits import Message, bearer, read_message
 from .network import is_local
+from .own_protocol import OWN
 from .room import Room, round_in
 
 _Handler = Callable[[Request, Lesson], Awaitable[Response | None]]
@@ -41,6 +43,8 @@ class TeacherRoutes:
             ("GET", "rounds/{round}/players.csv", self.players),
             ("PUT", "locked", self.lock),
             ("POST", "classes", self.new_class),
+            ("GET", "classes", self.other_classes),
+            ("PUT", "classes/{code}", self.reopen),
             ("GET", "class.csv", self.trials),
             ("GET", "report.html", self.report),
         ]
@@ -68,16 +72,18 @@ class TeacherRoutes:
 
     async def view(self, request: Request, lesson: Lesson) -> Response:
         """The round asked for, or the latest if this class has not started that one."""
-        room, played = self._room, round_in(request)
-        view = await room.board.view(
-            lesson, played if played in lesson.rounds else lesson.rounds[-1]
-        )
+        room, asked = self._room, request.path_params["round"]
+        if asked not in (*ROUNDS, OWN):
+            raise HTTPException(404, "No such round.")
+        played = next((each for each in lesson.rounds if each.name == asked), lesson.rounds[-1])
+        view = await room.board.view(lesson, played)
         return JSONResponse(
             view
             | {
                 "class": lesson.code,
                 "folder": str(lesson.folder),
-                "carried_on": f"{lesson.started:%H:%M}" if room.classes.carried_on else None,
+                "carried_on": _when(lesson) if room.classes.carried_on else None,
+                "protocol": lesson.own and lesson.own["name"],
                 "rounds": [each.name for each in lesson.rounds],
                 "locked": lesson.locked,
                 "trouble": room.trouble,
@@ -89,7 +95,7 @@ class TeacherRoutes:
         )
 
     async def start(self, request: Request, lesson: Lesson) -> None:
-        await self._room.write(lesson.start, round_in(request))
+        await self._room.write(lesson.start, round_in(request, lesson, started=False))
 
     async def show(self, request: Request, lesson: Lesson) -> None:
         on = (await read_message(request, _Switch)).on
@@ -108,12 +114,25 @@ class TeacherRoutes:
     async def new_class(self, request: Request, lesson: Lesson) -> None:
         await self._room.write(self._room.classes.new_class)
 
+    async def other_classes(self, request: Request, lesson: Lesson) -> Response:
+        others = await self._room.write(self._room.classes.others)
+        return JSONResponse(
+            [{"code": c.code, "started": _when(c), "joined": len(c.students)} for c in others]
+        )
+
+    async def reopen(self, request: Request, lesson: Lesson) -> None:
+        other = self._room.classes.lesson(request.path_params["code"])
+        if not other or other.plays != lesson.plays:
+            raise HTTPException(404, "No such class.")
+        await self._room.write(self._room.classes.reopen, other)
+
     async def players(self, request: Request, lesson: Lesson) -> Response:
         played = round_in(request, lesson)
         people = (await self._room.board.summary(lesson, played)).people
         if not people:
             raise self._nothing_yet()
-        header = ("participant", *(f"{cell}_ms" for cell in played.cells), "difference_ms")
+        cells = (re.sub(r"\W", "_", cell) for cell in played.cells)
+        header = ("participant", *(f"{cell}_ms" for cell in cells), "difference_ms")
         rows = (
             [name, *(f"{ms:.3f}" for ms in (*result.times_ms, result.effect_ms))]
             for name, result in people.items()
@@ -121,11 +140,18 @@ class TeacherRoutes:
         return Response(_csv(header, rows), media_type="text/csv")
 
     async def trials(self, request: Request, lesson: Lesson) -> Response:
-        runs = [run for played in lesson.rounds for run in lesson.kept(played)]
+        for played in lesson.rounds:
+            await self._room.board.summary(lesson, played)  # which reads any re-saved logs
+        runs = [run for played in lesson.rounds for run in lesson.kept(played) if run.rows]
         if not runs:
             raise self._nothing_yet()
-        rows = (TRIALS.format(row) for run in runs for row in run.rows)
-        return Response(await asyncio.to_thread(_csv, TRIALS.names, rows), media_type="text/csv")
+        columns = {column.name: column for run in runs for column in run.table.columns}
+        rows = (
+            [column.format(row.get(name)) for name, column in columns.items()]
+            for run in runs
+            for row in run.rows
+        )
+        return Response(await asyncio.to_thread(_csv, list(columns), rows), media_type="text/csv")
 
     async def report(self, request: Request, lesson: Lesson) -> Response:
         if not any(map(lesson.kept, lesson.rounds)):
@@ -139,6 +165,11 @@ class TeacherRoutes:
 
     def _nothing_yet(self) -> HTTPException:
         return HTTPException(409, self._room.language.text("projector.nothing_yet"))
+
+
+def _when(lesson: Lesson) -> str:
+    is_today = lesson.started.date() == date.today()
+    return lesson.started.strftime("%H:%M" if is_today else "%Y-%m-%d %H:%M")
 
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

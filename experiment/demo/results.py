@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
 
 from ...stimuli.language import Language
 from ..logformat.table import Row
@@ -53,6 +52,9 @@ class Analyst:
 
 def headline(language: Language, section: str, played: Round, effect_ms: float) -> str:
     """The effect in a sentence: a person's from section `result`, a class's from `projector`."""
+    if played.contrast:
+        gap = language.text("round.ms", ms=signed(effect_ms))
+        return f"{played.contrast.definition.replace('_', ' ')}: {gap}"
     ms = round(effect_ms)
     if ms == 0:
         return language.text(f"{section}.same")
@@ -69,7 +71,9 @@ def in_words(language: Language, played: Round, result: Result | None) -> tuple[
     """A headline and an explanation. An effect is named only if the person's own cards show it."""
     if (result := for_player(result)) is None:
         return language.text("result.none_title"), language.text("result.none")
-    if round(result.effect_ms) < 0:
+    if played.contrast:
+        explanation = "own"
+    elif round(result.effect_ms) < 0:
         explanation = "reversed"
     elif result.ci95_ms and result.ci95_ms[0] > 0:
         explanation = played.name
@@ -77,10 +81,6 @@ def in_words(language: Language, played: Round, result: Result | None) -> tuple[
         explanation = "noisy"
     title = headline(language, "result", played, result.effect_ms)
     return title, language.text(f"result.{explanation}")
-
-
-def percent_right(rows: Sequence[Row]) -> int:
-    return round(100 * fmean(bool(row["correct"]) for row in rows if row["phase"] == "test"))
 
 
 def signed(ms: float) -> str:

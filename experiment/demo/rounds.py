@@ -1,19 +1,25 @@
 """The rounds that the demo and the classroom share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from ...stimuli.tasks.contrast import Contrast
 from ..design.protocol import Protocol, load_protocol
 from ..design.trial_steps import Block, Practice
 
 
 @dataclass(frozen=True)
 class Round:
-    """`effect` is the analysis's name for the time on `cells[1]` minus the time on `cells[0]`."""
+    """`effect` is the analysis's name for the time on `cells[1]` minus the time on `cells[0]`.
+
+    A teacher's own protocol brings its `contrast`, if it has one. Where that is a difference of
+    two differences, those are the two times.
+    """
 
     name: str
     session: int
     effect: str
     cells: tuple[str, str]
+    contrast: Contrast | None = field(default=None, compare=False)
 
 
 INK = Round("ink", 1, "stroop", ("congruent", "incongruent"))

@@ -18,10 +18,10 @@ function ticksFor(values) {
 }
 
 // `onPick` gets the participant whose line was clicked.
-export function drawPlot(svg, { players, group, cells }, onPick) {
+export function drawPlot(svg, { players, group, labels }, onPick) {
   const { width, height } = svg.getBoundingClientRect();
   const em = parseFloat(getComputedStyle(svg).fontSize);
-  const plotted = players.filter((player) => player.times_ms);
+  const plotted = players.filter((player) => player.times_ms && !player.dropped);
   const ticks = ticksFor(plotted.flatMap((player) => player.times_ms));
   const [low, high] = [ticks[0], ticks[ticks.length - 1]];
   const [edge, top, bottom] = [4.6 * em, 0.8 * em, height - 2.2 * em];
@@ -61,12 +61,14 @@ export function drawPlot(svg, { players, group, cells }, onPick) {
     const beside = xs[index] + (index ? 0.9 : -0.7) * em;
     parts.push(
       shape("circle", { cx: xs[index], cy: y(means[index]), r: 0.3 * em, class: side }),
-      label(beside, y(means[index]), `value ${side}`, inMs(means[index])),
-      label(xs[index], height - 0.8 * em, `cell ${side}`, text(`round.${cells[index]}`)),
+      label(beside, y(means[index]), `value ${side}`, inMs(group.shown_ms[index])),
+      label(xs[index], height - 0.8 * em, `cell ${side}`, labels[index]),
     );
   });
   parts.push(label(xs[1] + 0.9 * em, y(means[1]) - 1.15 * em, "key", text("projector.mean")));
   svg.replaceChildren(...parts);
+  const key = svg.querySelector(".key");
+  key.setAttribute("x", Math.min(xs[1] + 0.9 * em, width - key.getComputedTextLength()));
   for (const cell of svg.querySelectorAll(".cell")) {
     const room = 0.94 * (xs[1] - xs[0]);
     cell.style.fontSize = `${Math.min(1, room / cell.getComputedTextLength())}em`;

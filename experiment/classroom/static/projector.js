@@ -64,10 +64,15 @@ function drawResults() {
   const { group, shown, round, predictions } = state;
   const plotted = shown && Boolean(group);
   const votes = Object.values(predictions).reduce((sum, count) => sum + count, 0);
-  $("headline").textContent = plotted ? group.title : text(`projector.question_${round}`);
+  const accuracy = shown && state.accuracy;
+  const question = state.protocol ?? text(`projector.question_${round}`);
+  $("headline").textContent = plotted ? group.title : accuracy || question;
+  $("legend").hidden = !(plotted && group.ci95_ms);
   $("notes").textContent = plotted
     ? group.notes.join("  ·  ")
     : text(shown ? "projector.empty" : "projector.hidden");
+  if (accuracy) $("notes").textContent = text("projector.mean");
+  else if (shown && !plotted && state.finished) $("notes").textContent = "";
   $("curtain").hidden = plotted;
   $("choices").hidden = round !== "ink";
   $("cover").hidden = round === "ink";
@@ -97,22 +102,24 @@ function roundButton(round) {
   return button;
 }
 
-function playerRow({ number, participant, times_ms, effect_ms, percent_right, doubtful, dropped }) {
-  const times = times_ms && state.shown ? [...times_ms, effect_ms].map(inMs) : ["–", "–", "–"];
+function playerRow({ number, participant, shown_ms, percent_right, doubtful, dropped }) {
+  const times = shown_ms ? [...shown_ms, shown_ms[1] - shown_ms[0]].map(inMs) : ["–", "–", "–"];
   const button = element("button", {}, text(dropped ? "projector.restore" : "projector.drop"));
   const path = `rounds/${state.round}/dropped/${participant}`;
-  button.onclick = () => control("PUT", path, { on: !dropped });
-  const cells = [String(number), ...times, `${percent_right}%${doubtful ? " ⚠" : ""}`, button];
+  button.onclick = (event) => event.detail < 2 && control("PUT", path, { on: !dropped });
+  const cells = [String(number), ...times, `${percent_right ?? "–"}%${doubtful ? " ⚠" : ""}`, button];
   const properties = { id: `run-${participant}`, className: dropped ? "dropped" : "" };
   return element("tr", properties, ...cells.map((cell) => element("td", {}, cell)));
 }
 
 function drawPlayers() {
   if (!$("players").open) return;
-  $("first-cell").textContent = text(`round.${state.cells[0]}`);
-  $("second-cell").textContent = text(`round.${state.cells[1]}`);
+  $("first-cell").textContent = state.labels[0];
+  $("second-cell").textContent = state.labels[1];
   $("lock").checked = state.locked;
-  fill($("runs"), [state.round, state.shown, state.players], () => state.players.map(playerRow));
+  const focused = document.activeElement.closest("#runs tr")?.id;
+  fill($("runs"), [state.round, state.players], () => state.players.map(playerRow));
+  $(focused)?.querySelector("button").focus({ preventScroll: true });
 }
 
 function pick(participant) {
@@ -125,18 +132,19 @@ function drawNotice() {
   if (state.joined) emptySince = Date.now();
   let notice = "";
   if (state.carried_on) notice = text("projector.carried_on", { time: state.carried_on });
+  if (state.unread.length) notice += ` ${text("projector.unread", { files: state.unread.join(", ") })}`;
   if (Date.now() - emptySince > LONELY_MS) {
     notice = text("projector.help_text").split("\n").slice(0, 2).join(" ");
   }
   $("notice").textContent = notice;
-  $("notice").hidden = !notice || state.shown;
+  $("notice").hidden = !notice;
 }
 
 function draw() {
   $("joined").textContent = state.joined;
   $("finished").textContent = state.finished;
   $("folder").textContent = text("projector.folder", state);
-  fill($("rounds"), [state.round, state.rounds], () => ROUNDS.map(roundButton));
+  fill($("rounds"), [state.round, state.rounds], () => (state.protocol ? [] : ROUNDS.map(roundButton)));
   drawAddress();
   drawResults();
   drawPlayers();
@@ -161,7 +169,7 @@ async function download(button) {
 
 async function refresh() {
   const asked = viewing;
-  const fresh = await call("GET", `rounds/${asked}`);
+  const fresh = await call("GET", `rounds/${asked}`, undefined, { seconds: 8 });
   const changed = JSON.stringify(fresh) !== JSON.stringify(state);
   state = fresh;
   if (asked === viewing && state.round !== asked) view(state.round);
@@ -198,6 +206,16 @@ $("new-class").onclick = async () => {
   const sure = await check(text("projector.new_class_check"), text("projector.new_class"));
   if (sure) await control("POST", "classes");
 };
+$("earlier").onclick = async () => {
+  const classes = await control("GET", "classes");
+  if (!classes) return;
+  const buttons = classes.map(({ code, started, joined }) => {
+    const onclick = () => control("PUT", `classes/${code}`).then(() => $("classes").close());
+    return element("button", { onclick }, `${started} · ${joined} ${text("projector.joined")}`);
+  });
+  $("class-list").replaceChildren(...(buttons.length ? buttons : [text("projector.no_earlier")]));
+  $("classes").showModal();
+};
 $("full-screen").onclick = () => {
   if (document.fullscreenElement) document.exitFullscreen();
   else document.documentElement.requestFullscreen();
@@ -213,4 +231,5 @@ for (const button of document.querySelectorAll("[data-file]")) {
 }
 window.addEventListener("resize", () => state && draw());
 
+$("stuck").remove();
 watch();
