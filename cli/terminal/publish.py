@@ -12,7 +12,7 @@ from .printing import progress_bar, warn
 
 _NEXT = {
     "jatos": "Import it into JATOS. Later, export the results and give them to",
-    "file": "Send it to participants. Put the files that they hand in into a folder, and give it to",
+    "file": "Send it to participants. Gather the files that they hand in, and give the folder to",
 }
 
 

@@ -130,10 +130,8 @@ def _design(record: Record, sessions: list[Record]) -> Iterator[str]:
                 "randomisation."
             )
         if given + chance < len(people):
-            yield (
-                f"The program assigned {'the others' if given or chance else 'participants'} to arms at "
-                "random, in balanced blocks."
-            )
+            rest = "the others" if given or chance else "participants"
+            yield f"The program assigned {rest} to arms at random, in balanced blocks."
     maps = record.get("key_maps", 4)
     orders = len({(s["group"] - 1) // maps for s in people if isinstance(s.get("group"), int)})
     if protocol.get("counterbalance_order") == "random":

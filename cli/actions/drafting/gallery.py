@@ -10,7 +10,7 @@ from ....stimuli.scene import Scene
 from ....stimuli.textfile import read_text
 
 # The most needed come first, and last those that are kept for studies under way.
-_FIRST = ("standard", "emotional", "semantic", "squared", "flanker", "simon", "cards", "proportion")
+_FIRST = ("standard", "emotional", "semantic")
 _LAST = ("classic", "stroopd", "planning")
 
 

@@ -133,5 +133,8 @@ def test_the_steps_offered_in_comments_are_valid(tmp_path):
 )
 def test_the_copy_in_a_session_file_is_a_protocol_with_the_keys_that_were_used(tmp_path, text):
     record = sit(protocol_of(tmp_path, text), tmp_path)
-    assert Protocol.model_validate(record["protocol"]).settings() == record["protocol"]
+    copy = Protocol.model_validate(record["protocol"]).settings()
+    # The addresses of a published study hold completion codes, and so stay out of the logs.
+    assert copy["browser"].pop("return_url") == copy["browser"].pop("declined_url") == ""
+    assert copy == record["protocol"]
     assert record["protocol"].get("keys", list(record["key_map"])) == list(record["key_map"])
