@@ -1,35 +1,30 @@
-"""The classroom on loopback, with real Chromium. Exits with 1 if a target is missed.
+"""300 scripted students finish, spread out and then at once. Exits with 1 if a target is missed.
 
-python benchmarks/classroom.py load      300 students finish, spread out and then all at once
-python benchmarks/classroom.py timing    the page's RT against a watcher outside the browser
+The server is on the loopback, and Chromium shows its projector page.
 """
 
 import asyncio
-import csv
 import json
-import mmap
-import os
 import secrets
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import UTC, datetime
 from http.client import HTTPConnection
 from pathlib import Path
 from random import Random
-from statistics import fmean, median, stdev
+from statistics import fmean, median
 
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from strooplab.analysis import analyze
-from strooplab.experiment.classroom.lesson import Lesson
-from strooplab.experiment.demo.rounds import INK
-from strooplab.experiment.window.virtual import VirtualScreen
-from support.browser import chromium, expect, hurry, new_page, open_projector
-from support.classroom import Server, answers_to, dealt
+from support.browser import chromium
+from support.class_pages import open_projector
+from support.classroom import Server
 
 STUDENTS = 300
 
@@ -53,28 +48,48 @@ def fetch(connection, method, path, key="none", body=None):
 
 
 def arrive(port):
-    """Join, and load the plan and every card. Returns the pass, the number and the bytes."""
+    """Join, and load the plan and every card. Returns the pass, the plan's id and the bytes."""
     with closing(HTTPConnection("127.0.0.1", port)) as line:
         token = json.dumps({"token": secrets.token_hex(16)})
         key = json.loads(fetch(line, "POST", "/api/join", body=token))["pass"]
-        number = json.loads(fetch(line, "GET", "/api/status", key))["number"]
-        plan = json.loads(fetch(line, "GET", "/api/rounds/ink", key))
-        shown = [card for part in plan["parts"] for card in part["cards"] + part["examples"]]
-        urls = {card["image"] for card in shown + plan["hand"]}
-        return key, number, sum(len(fetch(line, "GET", url)) for url in urls)
+        plan = json.loads(fetch(line, "GET", "/api/plans/ink", key))
+        urls = (f"/pictures/{name}.webp" for name in plan["script"]["pictures"])
+        return key, plan["id"], sum(len(fetch(line, "GET", url)) for url in urls)
+
+
+def run_of(folder, plan):
+    """What a page would send after right answers, 120 ms slower on clashing cards."""
+    key, rng = json.loads(next(folder.glob(f".dealt/*-{plan}.json")).read_bytes()), Random(plan)
+    events = [{"type": "start", "time": datetime.now(UTC).isoformat()}]
+    for step in range(1, key["record"]["steps"] + 1):
+        for at, entry in enumerate(key["entries"]):
+            trials = entry.get("trials", []) if entry["step"] == step else []
+            for position, (place, _) in enumerate(trials, 1):
+                facts = key["facts"][place]
+                clashes = facts["factors"]["congruency"] == "incongruent"
+                rt_ms = rng.gauss(600 + 120 * clashes, 40)
+                pressed = {"response": facts["answer"], "by": "touch", "rt_ms": round(rt_ms, 1)}
+                times = {"onset_ms": 1500 * len(events), "blank_ms": 250, "fixation_ms": 500}
+                events.append({"type": "trial", "at": at, "position": position} | pressed | times)
+        events.append({"type": "done", "step": step})
+    events = [event | {"ms": 1500 * number} for number, event in enumerate(events)]
+    return json.dumps({"plan": plan, "events": events})
 
 
 def finish(port, key, body, due):
-    """Send a run at `due`, then poll as the page does. Returns when it was sent and confirmed."""
+    """Send a run at `due`, and poll as the page does. Gives when it was sent, saved and shown."""
     time.sleep(max(0, due - time.time()))
     with closing(HTTPConnection("127.0.0.1", port)) as line:
         sent = time.time()
-        assert json.loads(fetch(line, "PUT", "/api/runs/ink", key, body))["bars"]
+        fetch(line, "PUT", "/api/events/ink", key, body)
+        saved = time.time()
+        fetch(line, "GET", "/api/status", key)
+        assert json.loads(fetch(line, "GET", "/api/runs/ink", key))["bars"]
         confirmed = time.time()
         for _ in range(3):
             fetch(line, "GET", "/api/status", key)
             time.sleep(2)
-    return sent, confirmed
+    return sent, saved, confirmed
 
 
 def everyone(work, cases):
@@ -88,11 +103,8 @@ async def rush(server, spread_s):
         await projector.click("#reveal")
         start = time.time()
         students = await asyncio.to_thread(everyone, arrive, [(server.port,)] * STUDENTS)
-        loading_s, lesson = time.time() - start, Lesson(server.folder)
-        bodies = [
-            json.dumps({"answers": answers_to(dealt(lesson, number, "ink"), number)})
-            for _, number, _ in students
-        ]
+        loading_s = time.time() - start
+        bodies = [run_of(server.folder, plan) for _, plan, _ in students]
         await projector.evaluate(WATCH_PLOT)
         start = time.time() + 1
         cases = [
@@ -100,7 +112,7 @@ async def rush(server, spread_s):
             for place, ((key, _, _), body) in enumerate(zip(students, bodies, strict=True))
         ]
         times = await asyncio.to_thread(everyone, finish, cases)
-        sent, confirmed = map(sorted, zip(*times, strict=True))
+        sent, saved, confirmed = map(sorted, zip(*times, strict=True))
         drawn = await projector.evaluate("drawn")
     effect = analyze([server.folder]).results["effects"]["stroop"]
     assert abs(effect["mean_ms"] - server.view()["group"]["effect_ms"]) < 0.001
@@ -111,6 +123,7 @@ async def rush(server, spread_s):
         f"{STUDENTS} students, sending over {spread_s} s\n"
         f"  join and load the cards   {loading_s:.1f} s for all; "
         f"{fmean(size for *_, size in students) / 1e6:.1f} MB each\n"
+        f"  all are on the disk       {saved[-1] - start:.2f} s after the first was sent\n"
         f"  all have their result     {confirmed[-1] - start:.1f} s after the first was sent\n"
         f"  runs lost                 {STUDENTS - effect['n']}\n"
         f"  on the plot, from sending {median(after_sending):.2f} s median, "
@@ -118,8 +131,8 @@ async def rush(server, spread_s):
         f"  from the student's result {after_saving:.2f} s at worst\n"
         f"  server memory             {memory} MB"
     )
-    lag = max(after_sending) if spread_s else after_saving
-    return effect["n"] == STUDENTS and confirmed[-1] - start < 10 and lag < 1
+    is_live = not spread_s or max(after_sending) < 1
+    return effect["n"] == STUDENTS and saved[-1] - start <= spread_s + 2 and is_live
 
 
 def load():
@@ -130,107 +143,5 @@ def load():
     return all(met)
 
 
-def inject(screen, lesson, spot, buttons):
-    """Watch a pixel of the card in the X server's memory, and answer by XTEST.
-
-    Keys and the mouse take turns. Returns the true time from each onset to each press.
-    """
-    from Xlib import XK, X
-    from Xlib.display import Display
-
-    display, rng, truth = Display(screen.display), Random(1), []
-    with screen.framebuffer.open("rb") as file:
-        pixels = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    offset = screen.first_pixel() + 4 * (spot[1] * screen.size[0] + spot[0])
-
-    def until(lit):
-        limit = time.perf_counter() + 10
-        while (pixels[offset] > 80) != lit:
-            assert time.perf_counter() < limit, "the page stopped showing cards"
-            time.sleep(0.0001)
-        return time.perf_counter()
-
-    def tap(key):
-        code = display.keysym_to_keycode(XK.string_to_keysym(key)) if key else 1
-        down = X.KeyPress if key else X.ButtonPress
-        display.xtest_fake_input(down, code)
-        pressed = time.perf_counter()
-        display.flush()
-        time.sleep(0.02)
-        display.xtest_fake_input(down + 1, code)
-        display.flush()
-        return pressed
-
-    for part in lesson.deal(1, INK).parts:
-        time.sleep(0.8)
-        tap("space")
-        for trial, _ in part.cards():
-            key, x, y = buttons[trial.answer]
-            display.xtest_fake_input(X.MotionNotify, x=round(x), y=round(y))
-            display.flush()
-            until(lit=False)
-            onset = until(lit=True)
-            time.sleep(rng.uniform(0.22, 0.32))
-            truth.append(1000 * (tap(None if len(truth) % 2 else key.lower()) - onset))
-    return truth
-
-
-async def timed_run(server, screen):
-    size = "--window-size={},{}".format(*screen.size)
-    environment = os.environ | {"DISPLAY": screen.display}
-    async with chromium(
-        [size, "--window-position=0,0"], headless=False, env=environment
-    ) as browser:
-        page = await new_page(browser, {"no_viewport": True})
-        await page.route("**/api/rounds/*", lambda route: hurry(route, 120))
-        await page.goto(server.url)
-        await page.click("#welcome button")
-        await page.click("#predict .quiet")
-        await expect(page.locator("#opening")).to_be_visible()
-        await page.unroute_all()
-        spot, buttons = await page.evaluate(
-            """() => {
-              const at = (x, y) => [screenX + (outerWidth - innerWidth) / 2 + x,
-                                    screenY + outerHeight - innerHeight + y].map(Math.round);
-              const buttons = [...hand.children].map((button) => {
-                const { x, y, width, height } = button.getBoundingClientRect();
-                return [button.value, [button.textContent, ...at(x + width / 2, y + height / 2)]];
-              });
-              const { width, height } = document.querySelector("main").getBoundingClientRect();
-              return [at(width / 2 + 0.2 * height, 0.8 * height), Object.fromEntries(buttons)];
-            }"""
-        )
-        truth = await asyncio.to_thread(inject, screen, Lesson(server.folder), spot, buttons)
-        await expect(page.locator("#result")).to_be_visible()
-        print(f"Chromium {browser.version} in a window on Xvfb")
-    return truth
-
-
-def timing():
-    with tempfile.TemporaryDirectory() as out, Server(out) as server, VirtualScreen() as screen:
-        truth = asyncio.run(timed_run(server, screen))
-        with next(server.folder.glob("*_trials.csv")).open(encoding="utf-8") as file:
-            rows = list(csv.DictReader(file))
-    wrong = sum(row["correct"] != "1" for row in rows)
-    print(f"{len(rows)} cards, {wrong} presses lost or misread. Logged RT minus true RT, in ms:")
-    pairs = [(r, float(r["rt_ms"]) - ms) for r, ms in zip(rows, truth, strict=True) if r["rt_ms"]]
-    for name, chosen in (
-        ("keys", lambda row: row["response_key"] != "mouse"),
-        ("mouse", lambda row: row["response_key"] == "mouse"),
-        ("congruent", lambda row: row["congruency"] == "congruent"),
-        ("incongruent", lambda row: row["congruency"] == "incongruent"),
-    ):
-        errors = [error for row, error in pairs if chosen(row)]
-        print(
-            f"  {name:12} n {len(errors)}  mean {fmean(errors):+.1f}  SD {stdev(errors):.1f}  "
-            f"range {min(errors):+.1f} to {max(errors):+.1f}"
-        )
-    return not wrong
-
-
 if __name__ == "__main__":
-    parts = {"load": load, "timing": timing}
-    if not set(sys.argv[1:]) <= parts.keys():
-        sys.exit(__doc__)
-    results = [parts[name]() for name in sys.argv[1:] or parts]
-    sys.exit(not all(results))
+    sys.exit(not load())

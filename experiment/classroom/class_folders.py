@@ -10,6 +10,7 @@ from typing import Self
 from ...stimuli.errors import StrooplabError
 from ..demo.rounds import round_protocols
 from ..records.disk import claim
+from . import inbox
 from .lesson import JOURNAL, Lesson
 from .own_protocol import described, playable
 
@@ -76,6 +77,8 @@ class ClassFolders:
         """The protocol is read once, so editing its file cannot change a lesson under way."""
         if self._own:
             lesson.protocols = {lesson.rounds[0]: self._own}
+        if left := inbox.waiting(lesson):  # by a crash
+            inbox.make_logs(lesson, {path: inbox.scored(lesson, path) for path in left})
         if lesson.loaded().own:
             self._own = lesson.protocols[lesson.rounds[0]]
         return lesson

@@ -25,7 +25,7 @@ from .runs import NewRun, SavedRun, load_runs, save_runs
 
 JOURNAL = ".class"
 MAX_STUDENTS = 2000
-_VERSION = 3
+_VERSION = 2
 
 
 @dataclass

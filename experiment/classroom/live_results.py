@@ -56,7 +56,8 @@ class Board:
         for run in runs:
             if run.unread:
                 with suppress(StrooplabError):
-                    run.rows, run.unread = self._reread(run.log), False
+                    run.rows = self._reread(run.log)
+                run.unread = not run.rows
         rows = [row for run in runs for row in run.rows]
         return self._analyst.people(rows, played) if played.effect else {}
 

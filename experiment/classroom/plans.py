@@ -26,6 +26,10 @@ def deal_plan(seat: Seat, gallery: Gallery, title: str, folder: Path, stem: str)
     return {"id": name, "script": script}
 
 
+def was_dealt(folder: Path, stem: str, name: str) -> bool:
+    return _path(folder, stem, name).exists()
+
+
 def read_key(folder: Path, stem: str, name: str) -> dict[str, Any]:
     try:
         return dict(json.loads(_path(folder, stem, name).read_bytes()))

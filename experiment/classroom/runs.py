@@ -37,6 +37,7 @@ class SavedRun:
             run.rows = read_rows(run.log, run.table)
         except StrooplabError:
             run.unread = True
+        run.unread |= len(run.rows) < (run.record.get("rows") or {}).get(run.table.name, 0)
         return run
 
     @cached_property

@@ -76,6 +76,7 @@ class Server:
     def serve(self) -> None:
         """Answer until Ctrl+C or `stop`."""
         gc.freeze()  # or each full collection stalls everyone while it goes through pandas
+        gc.set_threshold(100_000)  # A rush of runs makes many rows, and no cycles.
         if sys.platform == "win32":
             with asyncio.Runner(loop_factory=windows_loop.new_loop) as runner:
                 runner.run(self._server.serve(sockets=[self._listener]))
@@ -119,7 +120,7 @@ def _page(name: str, room: Room) -> str:
         code=language.code,
         direction=language.direction,
         text=language.text,
-        texts={section: dict(language.texts[section]) for section in (name, "round", "consent")},
+        texts={section: dict(language.texts[section]) for section in (name, "round", "online")},
         cover=[room.gallery.url(CardFace(card, language)) for card in COVER],
         example={cell: room.gallery.url(CardFace(c, language)) for cell, c in pictured.items()},
     )

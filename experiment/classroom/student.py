@@ -4,6 +4,7 @@ import asyncio
 from typing import Any, Literal
 
 from pydantic import Field
+from starlette.background import BackgroundTask
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -16,8 +17,8 @@ from .answers import Submission, answered
 from .dealing import plan
 from .lesson import Lesson, Student
 from .limits import MAX_RUN_BYTES, Allowance, Message, address, bearer, read_message
-from .plans import read_key
-from .room import Room, round_in
+from .plans import was_dealt
+from .room import Room, round_in, try_again
 
 _CACHED = {"Cache-Control": "max-age=86400, immutable"}
 
@@ -69,6 +70,13 @@ class StudentRoutes:
         self._requests.spend(student.participant)
         return lesson, student
 
+    async def _up_to_date(self, request: Request) -> tuple[Lesson, Student]:
+        """A run that has been acknowledged must count as done."""
+        lesson, student = self._who(request)
+        if not await self._room.score_received(lesson, student):
+            raise try_again()
+        return lesson, student
+
     async def join(self, request: Request) -> Response:
         self._joins.spend(address(request))
         token, lesson = (await read_message(request, _Join)).token, self._room.classes.current
@@ -77,7 +85,7 @@ class StudentRoutes:
         return JSONResponse({"pass": f"{lesson.code}.{token}"})
 
     async def status(self, request: Request) -> Response:
-        lesson, student = self._who(request)
+        lesson, student = await self._up_to_date(request)
         following = lesson.next_round(student)
         done = [each.name for each in lesson.rounds if student.participant in lesson.runs[each]]
         return JSONResponse(
@@ -107,15 +115,12 @@ class StudentRoutes:
         lesson, student = self._who(request)
         played = round_in(request, lesson)
         sent = await read_message(request, _Events, MAX_RUN_BYTES)
-        stem = file_stem(student.participant, played.session)
-        try:
-            scored = browser.played(read_key(lesson.folder, stem, sent.plan), sent.events)
-        except browser.Misfit as error:
-            raise HTTPException(422, str(error)) from None
-        if not scored.record["completed"]:
-            raise HTTPException(422, "This round has not been played to its end.")
-        await self._room.save(lesson, student, played, scored)
-        return JSONResponse({})
+        if not was_dealt(lesson.folder, file_stem(student.participant, played.session), sent.plan):
+            raise HTTPException(422, "This player was not dealt that plan.")
+        await self._room.receive(lesson, student, played, sent.model_dump_json().encode())
+        return JSONResponse(
+            {}, background=BackgroundTask(self._room.score_received, lesson, student)
+        )
 
     async def plan_picture(self, request: Request) -> Response:
         try:
@@ -141,7 +146,7 @@ class StudentRoutes:
         return JSONResponse(await self._room.board.own(lesson, played, student))
 
     async def result(self, request: Request) -> Response:
-        lesson, student = self._who(request)
+        lesson, student = await self._up_to_date(request)
         played = round_in(request, lesson)
         if student.participant not in lesson.runs[played]:
             raise HTTPException(404, "This round has not been finished.")

@@ -60,7 +60,8 @@ class TeacherRoutes:
         async def guarded(request: Request) -> Response:
             if not self._room.classes.is_teacher(bearer(request)):
                 raise self._room.turn_away(request)
-            return await handler(request, self._room.classes.current) or JSONResponse({})
+            await self._room.score_received(lesson := self._room.classes.current)
+            return await handler(request, lesson) or JSONResponse({})
 
         return guarded
 

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,6 +11,7 @@ from statistics import fmean
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from ...stimuli.skipbo.board import SPOTS, Board, Play
 from ...stimuli.skipbo.position import Position
@@ -28,6 +28,10 @@ from .trials import trial_row, trials_table
 KEY_VERSION = 1
 
 Entry = Mapping[str, Any]
+
+# What a trial's event gives its row as it is.
+_MEASURED = ["position", "onset_ms", "blank_ms", "fixation_ms", "lost_focus"]
+_MEASURED += ["early_presses", "unmapped_presses", "extra_presses"]
 
 
 class Misfit(ValueError):
@@ -52,8 +56,7 @@ class Played:
             writer = csv.writer(text := io.StringIO())
             writer.writerows([table.names, *(table.format(cells | row) for row in rows)])
             files[stem + table.suffix] = text.getvalue().encode()
-        about = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
-        return files | {f"{stem}_session.json": about.encode()}
+        return files | {f"{stem}_session.json": to_json(record, indent=2) + b"\n"}
 
 
 def played(key: Mapping[str, Any], events: Sequence[Any]) -> Played:
@@ -117,6 +120,7 @@ class _Scorer:
         self._moves: list[Row] = []
         # By entry: whether each of its trials was right, or its puzzle solved.
         self._verdicts: defaultdict[int, list[bool]] = defaultdict(list)
+        self._dealt: dict[int, Trial] = {}  # by their place among the key's facts
         self._over: set[int] = set()
         self._blocks: dict[int, int] = {}
         self._open: _OpenPuzzle | None = None
@@ -181,9 +185,7 @@ class _Scorer:
         cells: Row = {
             **entry["cells"],
             **({"phase": "warmup"} if event.position is None else {}),
-            **event.model_dump(
-                exclude={"type", "at", "ms", "by", "response", "rt_ms", "elapsed_ms"}
-            ),
+            **{name: getattr(event, name) for name in _MEASURED},
             **({"elapsed_ms": event.elapsed_ms} if entry["timed"] else {}),
             "step": self._step,
             "block": self._blocks.setdefault(event.at, len(self._blocks) + 1),
@@ -192,7 +194,9 @@ class _Scorer:
             "response_key": entry["keys"][response] if event.by == "key" else event.by,
             "after_gap": self._after_gap,
         }
-        trial = Trial((), facts["answer"], facts["factors"], lures=facts["lures"])
+        if (trial := self._dealt.get(place)) is None:
+            trial = Trial((), facts["answer"], facts["factors"], lures=facts["lures"])
+            self._dealt[place] = trial
         row = trial_row(trial, response, event.rt_ms, self._trials[-1] if goes_on else None, cells)
         if event.position is not None:
             verdicts.append(bool(row["correct"]))

@@ -172,7 +172,7 @@ async function playRound(turn, status) {
   storage.erase(key);
   if (!isDeclined) return;
   $("hand-over").hidden = false;
-  await screens.screen("declined", { text: text("consent.declined") });
+  await screens.screen("declined", { text: text("online.declined") });
 }
 
 async function untilSent(turn) {

@@ -20,9 +20,9 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from strooplab.cli.actions.classroom import open_classroom
-from strooplab.cli.actions.live_analysis import ANALYST, report
+from strooplab.cli.actions.live_analysis import ANALYST, report, reread
 from strooplab.experiment.classroom import network
-from strooplab.experiment.classroom.answers import Submission
+from strooplab.experiment.classroom.answers import Submission, answered
 from strooplab.experiment.classroom.class_folders import ClassFolders
 from strooplab.experiment.classroom.lesson import Lesson
 from strooplab.experiment.classroom.limits import Allowance
@@ -66,15 +66,19 @@ def test_a_kill_during_a_rush_loses_no_confirmed_run_and_doubles_none(tmp_path, 
 def finish(lesson, token):
     student = lesson.join(token)
     sent = json.dumps({"answers": answers_to(dealt(lesson, student.number, "ink"), 1)})
-    lesson.finish(student, INK, Submission.model_validate_json(sent).answers)
+    scored = answered(
+        lesson.deal(student.number, INK), Submission.model_validate_json(sent).answers
+    )
+    lesson.finish([lesson.new_run(student, INK, scored)])
     return f"sub-{student.participant}_ses-1"
 
 
-def test_what_a_crash_left_half_done_is_finished_or_cleared(tmp_path):
+@pytest.mark.parametrize("inner", ["", "{}"], ids=["now", "version 1"])
+def test_what_a_crash_left_half_done_is_finished_or_cleared(tmp_path, inner):
     lesson = Lesson.create(tmp_path, "en")
     half_moved, half_written = finish(lesson, "a"), finish(lesson, "b")
     for stem, pattern in ((half_moved, "*.json"), (half_written, "*")):
-        (staging := lesson.folder / ".incoming" / stem).mkdir()
+        (staging := lesson.folder / ".incoming" / inner.format(stem)).mkdir(exist_ok=True)
         for path in lesson.folder.glob(stem + pattern):
             path.rename(staging / path.name)
     (staging / f"{half_written}_session.json").write_bytes(b"\0" * 100)
@@ -101,14 +105,17 @@ def test_on_a_full_disk_the_page_is_told_to_try_again_and_the_teacher_why(tmp_pa
                 patch.setattr(os, "fsync", full)
                 assert (await client.put("/api/runs/ink", json=run)).status_code == 503
                 assert (await client.post("/api/join", json={"token": "b" * 32})).status_code == 503
+            # A smaller write goes through, but the run is still unsaved.
+            assert (await client.post("/api/join", json={"token": "b" * 32})).status_code == 200
             assert "No space left" in room.trouble
             assert not list(classes.current.folder.glob("sub-*"))
             assert (await client.put("/api/runs/ink", json=run)).status_code == 200
+            assert room.trouble is None
 
     with ClassFolders(tmp_path) as classes:
-        asyncio.run(lesson(Room(classes, ANALYST, report, lambda: ["127.0.0.1:1"])))
+        asyncio.run(lesson(Room(classes, ANALYST, reread, report, lambda: ["127.0.0.1:1"])))
     again = Lesson(classes.current.folder)
-    assert (len(again.students), len(again.kept(INK))) == (1, 1)
+    assert (len(again.students), len(again.kept(INK))) == (2, 1)
 
 
 def test_a_recent_class_carries_on_and_an_old_one_only_when_named(tmp_path):
@@ -124,12 +131,22 @@ def test_a_recent_class_carries_on_and_an_old_one_only_when_named(tmp_path):
     assert opened(first) == first
 
 
-def test_a_log_that_a_spreadsheet_saved_is_named_with_a_way_on(tmp_path):
+def test_a_class_reopens_with_a_log_that_a_spreadsheet_saved_and_names_a_ruined_one(tmp_path):
+    def view():
+        with ClassFolders(tmp_path) as classes:
+            room = Room(classes, ANALYST, reread, report, list)
+            return asyncio.run(room.board.view(classes.current, INK))
+
     with ClassFolders(tmp_path) as classes:
-        log = classes.current.folder / f"{finish(classes.current, 'a')}_trials.csv"
-    log.write_text(log.read_text().replace(",", ";"))
-    with pytest.raises(StrooplabError, match=rf"{log.name}, line 1.*--new"):
-        ClassFolders(tmp_path)
+        saved, ruined = (
+            classes.current.folder / f"{finish(classes.current, who)}_trials.csv" for who in "ab"
+        )
+    before = view()
+    saved.write_text(saved.read_text().replace(",", ";").replace(".", ","), "utf-8-sig")
+    ruined.write_bytes(b"\0" * 100)
+    after = view()
+    assert after["players"][0] == before["players"][0]
+    assert (after["unread"], after["group"]["n"]) == ([ruined.name], 1)
 
 
 def test_a_class_of_version_1_still_opens(tmp_path):
@@ -137,6 +154,33 @@ def test_a_class_of_version_1_still_opens(tmp_path):
     assert (lesson.rounds, lesson.shown, lesson.locked) == ([INK, MIXED], {"ink"}, True)
     assert lesson.student("a" * 32).prediction == "incongruent"
     assert [len(run.rows) for run in lesson.kept(INK)] == [104]
+
+
+@pytest.mark.parametrize("mishap", [None, "crash", "misfit"])
+def test_a_class_of_version_2_opens_and_takes_the_run_that_a_device_kept(tmp_path, mishap):
+    """Both players were robots. The crash comes between acknowledging a run and scoring it."""
+    device = json.loads((FROZEN / "device-v2.json").read_bytes())
+    [unsent] = [json.loads(text) for name, text in device.items() if ".unsent." in name]
+
+    async def send(room):
+        in_process = httpx.ASGITransport(application(room))
+        async with httpx.AsyncClient(transport=in_process, base_url="http://127.0.0.1") as client:
+            client.headers["Authorization"] = f"Bearer {unsent['pass']}"
+            path, body = f"/api/{unsent['path']}", unsent["body"]
+            assert (await client.put(path, json=body | {"plan": "0" * 12})).status_code == 422
+            if mishap == "misfit":
+                await client.put(path, json=body | {"events": body["events"][:-1]})
+                assert (await client.get("/api/status")).json()["next"] == "ink"
+            if mishap == "crash":
+                room.score_received = lambda *_: None
+            (await client.put(path, json=body)).raise_for_status()
+
+    with ClassFolders(shutil.copytree(FROZEN / "classroom-v2", tmp_path / "class")) as classes:
+        asyncio.run(send(Room(classes, ANALYST, reread, report, list)))
+    assert len(Lesson(tmp_path / "class").kept(INK)) == (1 if mishap == "crash" else 2)
+    with ClassFolders(tmp_path / "class") as classes:
+        runs = classes.current.kept(INK)
+    assert [(len(run.rows), run.percent_right) for run in runs] == [(104, 100)] * 2
 
 
 @pytest.mark.slow

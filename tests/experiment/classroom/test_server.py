@@ -22,6 +22,8 @@ TEACHER_ROUTES = [
     ("GET", "rounds/ink/players.csv"),
     ("PUT", "locked"),
     ("POST", "classes"),
+    ("GET", "classes"),
+    ("PUT", "classes/bcdf"),
     ("GET", "class.csv"),
     ("GET", "report.html"),
 ]
@@ -106,6 +108,23 @@ def test_a_run_with_no_right_answer_is_counted_but_not_plotted(server):
     own = pupil.finish(answers=[a | {"response": None} for a in pupil.answers()]).json()
     assert (own["title"], own["bars"]) == ("Not enough cards to compare", [])
     assert (server.view()["finished"], server.view()["group"]) == (1, None)
+
+
+def test_taps_at_random_in_under_200_ms_are_marked_as_doubtful(server):
+    server.join().finish()
+    server.join().finish(base_ms=150, effect_ms=0, noise_ms=10)
+    assert [player["doubtful"] for player in server.view()["players"]] == [False, True]
+
+
+def test_the_numbers_that_are_shown_add_up(server):
+    pupil = server.join()
+    answers = pupil.answers(base_ms=363.4, effect_ms=166.2, noise_ms=0)
+    own, group = pupil.finish(answers=answers).json(), server.view()["group"]
+    for title, (first, second) in (
+        (own["title"], [bar["shown_ms"] for bar in own["bars"]]),
+        (group["title"], group["shown_ms"]),
+    ):
+        assert (second - first, "166" in title) == (166, True)
 
 
 def test_repeated_joins_and_submissions_count_once_and_the_first_stands(server):
