@@ -45,6 +45,7 @@ VIRTUAL_SCREEN = {"Xvfb": "xvfb", "xauth": "xauth"}
 TEST_PROGRAMS = {
     "chromium": "chromium",
     "faketime": "faketime",
+    "firefox-esr": "firefox-esr",
     "git": "git",
     "ip": "iproute2",
     "npx": "npm",

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...stimuli.textfile import decode
 from .browser import Played, played
 from .names import parse_name, session_mark
 from .parcels import VERSION, Parcel, holds_parcels, parcels_in, unpack
@@ -103,7 +102,7 @@ class Results:
             return False
         self.paths.append(path)
         foreign = []
-        for found in parcels_in(_text(raw)):
+        for found in parcels_in(raw):
             if isinstance(found, str):
                 foreign.append(found)
             elif found.version > VERSION:
@@ -229,13 +228,6 @@ def _outcome(record: dict[str, Any]) -> str:
     if record["completed"]:
         return "complete"
     return "declined" if record.get("stopped") == DECLINED else "unfinished"
-
-
-def _text(raw: bytes) -> str:
-    try:
-        return raw.decode() if raw.isascii() and b"\0" not in raw else decode(raw)[0]
-    except ValueError:
-        return raw.decode("ascii", "replace")
 
 
 def safe_id(given: str) -> str:

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 VERSION = 1
 _NAME = '"strooplab_result"'
 _MOST_KEY_BYTES = 100_000_000
+_NOT_WRITTEN = bytes([*range(ord("!")), ord(">"), *range(ord("~") + 1, 256)])
 _START = re.compile(r"(?=\{" + _NAME + ")")
 _HEAD = re.compile(
     r'\{"strooplab_result":(\d{1,9})(?:,"participant":("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*"),'
@@ -37,12 +38,12 @@ class Parcel(NamedTuple):
 
 
 def holds_parcels(raw: bytes) -> bool:
-    return any(_NAME.encode(encoding) in raw for encoding in ("ascii", "utf-16-le"))
+    return _NAME.encode() in raw.translate(None, _NOT_WRITTEN)
 
 
-def parcels_in(text: str) -> Iterator[Parcel | str]:
+def parcels_in(raw: bytes) -> Iterator[Parcel | str]:
     """The parcels, and any other text between them."""
-    for piece in filter(None, _START.split("".join(text.replace(">", "").split()))):
+    for piece in filter(None, _START.split(raw.translate(None, _NOT_WRITTEN).decode())):
         if not (head := _HEAD.match(piece)):
             yield Parcel(VERSION, "", "", "", 0, "") if _START.match(piece) else piece
             continue
@@ -57,7 +58,7 @@ def parcels_in(text: str) -> Iterator[Parcel | str]:
 
 
 def _crc(text: str) -> int:
-    return zlib.crc32(text.encode(errors="replace"))
+    return zlib.crc32(text.encode())
 
 
 def pack(value: object) -> str:

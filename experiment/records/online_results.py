@@ -46,7 +46,8 @@ def unpacked(paths: Iterable[Path], study: Study, merging: bool = False) -> Iter
             )
     scored = results.score()
     scored.leave_out_known(study.records, merging)
-    notes = [scored.summary(), *scored.problems, *notes] if results.paths else []
+    notes = [*scored.problems, *notes] if results.paths else []
+    notes[:0] = [scored.summary()] * bool(notes)
     with TemporaryDirectory(prefix="strooplab-") as folder:
         for origin, record, files in scored.sessions:
             if study.is_withdrawn(record):

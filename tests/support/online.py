@@ -4,6 +4,7 @@ import json
 import re
 import zipfile
 
+from strooplab.analysis.read import read_logs
 from strooplab.cli.actions.publish import SUFFIXES, publish
 from strooplab.experiment.logformat.parcels import unpack
 
@@ -25,21 +26,33 @@ step = [
 WORDS = "word,category\nbière,alcohol\nboat,neutral\n"
 PLANNING = """
 name = "plans"
+colours = ["red", "blue"]
+keys = ["f", "j"]
 timing = { blank_ms = 50, fixation_ms = 50, deadline_ms = 10000 }
-step = [
-  { kind = "puzzles", set = "standard", count = 2 },
-  { kind = "episodes", set = "episodes", count = 2, trials = 4, practice = false },
-]
+[[step]]
+kind = "puzzles"
+count = 2
+[[step]]
+kind = "episodes"
+count = 2
+trials = 4
+practice = false
+first_control_ms = 1000
 """
 # What each gives when it is played through: test trials and puzzles.
-SIZES = {ITEMS: (8, 0), PLANNING: (8, 3)}
+SIZES = {ITEMS: (8, 0), PLANNING: (8, 4)}
+
+
+def written(folder, protocol):
+    (folder / "words.csv").write_text(WORDS, encoding="utf-8")
+    (path := folder / "protocol.toml").write_text(protocol, encoding="utf-8")
+    return path
 
 
 def published(folder, protocol, format):
     """The file that `publish` writes, with one plan for each group, and the plans' keys."""
-    (folder / "words.csv").write_text(WORDS, encoding="utf-8")
-    (source := folder / "protocol.toml").write_text(protocol, encoding="utf-8")
-    path = publish(source, format, folder / f"study{SUFFIXES[format]}", seed=1, plans=1).path
+    out = folder / f"study{SUFFIXES[format]}"
+    path = publish(written(folder, protocol), format, out, seed=1, plans=1).path
     return path, [unpack(plan["key"]) for plan in bundle_of(path)["plans"]]
 
 
@@ -68,3 +81,18 @@ async def hand_in(robot, folder):
     download = await saving.value
     await download.save_as(path := folder / download.suggested_filename)
     return path, last
+
+
+def check_whole(results, protocol, who, source="online"):
+    """One session with every answer right and every puzzle solved, which was resumed on the way."""
+    data, (trials, puzzles) = read_logs(results), SIZES[protocol]
+    tests = data.trials[data.trials["phase"] == "test"]
+    assert (data.source, set(tests["participant"]), len(tests)) == (source, {who}, trials)
+    # A card that was up at the reload is not shown again.
+    assert list(tests["correct"] == 0) == list(tests["lost_focus"] == 1)
+    assert tests["correct"].sum() >= trials - 1
+    assert (data.tables["puzzles"]["solved"].sum() if puzzles else 0) == puzzles
+    [session] = data.sessions
+    assert session["completed"]
+    assert "resumed" in [gap["reason"] for gap in session["gaps"]]
+    return data

@@ -83,6 +83,10 @@ class Robot:
                 return seen
             await self.answer(seen)
 
+    def after(self, trials):
+        """For `until`: the trial that comes once this many have been answered."""
+        return lambda seen: seen["kind"] == "trial" and self.trials >= trials
+
     async def answer(self, seen):
         await getattr(self, f"on_{seen['kind']}")(seen)
 

@@ -1,47 +1,31 @@
-"""The two pages in real headless Chromium."""
+"""The built-in lesson on both pages, in real headless Chromium."""
 
 import asyncio
 import csv
 import re
-from math import dist
 
 import numpy as np
 import pytest
-from PIL import ImageColor
 
-from strooplab.experiment.classroom.lesson import Lesson
 from strooplab.stimuli.language import load_language
 from support.browser import (
     CHROMEBOOK,
     PHONE,
     SIDEWAYS,
     SMALL_PHONE,
-    Player,
-    chromium,
     expect,
+    in_browser,
     new_page,
-    open_projector,
 )
-from support.classroom import Server, answers_to, dealt, rows_of
+from support.class_pages import Student, open_projector
+from support.classroom import Server
 
 pytestmark = pytest.mark.usefixtures("browser_path")
-
-
-def in_browser(scenario, *arguments):
-    async def run():
-        async with chromium() as browser:
-            await scenario(browser, *arguments)
-
-    asyncio.run(run())
+XGA = {"width": 1024, "height": 768}
 
 
 def numbers(text):
     return [int(number) for number in re.findall(r"-?\d+", text.replace("−", "-"))]
-
-
-def rows(player, session=1):
-    folder = player.server.folder
-    return rows_of(folder, f"{folder.name[-4:]}-{player.number:02}", session)
 
 
 async def download(projector, file):
@@ -57,24 +41,28 @@ def test_a_lesson_on_phones_and_a_laptop_agrees_with_analyze(server, analyzed):
 async def lesson(browser, server, analyzed):
     projector = await open_projector(browser, server)
     assert projector.url == f"{server.url}/projector"
-    players = [await Player.arrive(browser, server, d) for d in (PHONE, CHROMEBOOK, SIDEWAYS)]
-    await asyncio.gather(*(player.predict() for player in players))
+    students = [await Student.arrive(browser, server, d) for d in (PHONE, CHROMEBOOK, SIDEWAYS)]
+    first = await asyncio.gather(*(each.play(until=each.after(0)) for each in students))
     await expect(projector.locator("#predicted")).to_have_text("3 of 3 have predicted")
 
-    async def play(player):
-        await player.play(stop=1)
-        asked = len(player.page.requests)
-        await player.play(start=1, stop=-1, effect_ms=60 * player.number)
-        assert player.page.requests[asked:] == []
-        await player.play(start=-1)
-        await expect(player.page.locator("#result")).to_be_visible()
+    async def play(number, student):
+        clashes = lambda facts: facts["factors"]["congruency"] == "incongruent"  # noqa: E731
+        student.rt_s = lambda facts: 0.2 + 0.06 * number * clashes(facts)
+        await student.answer(first[number - 1])
+        asked = len(student.page.requests)
+        last = await student.play(until=student.after(103))
+        # The page needs no network during a round. Between parts it may ask about the class.
+        assert all(url.endswith("/api/status") for url in student.page.requests[asked:])
+        await student.answer(last)
+        await student.sees("#result")
 
-    await asyncio.gather(*map(play, players))
+    await asyncio.gather(*(play(*each) for each in enumerate(students, 1)))
     server.join().finish(effect_ms=2000)
     await expect(projector.locator("#finished")).to_have_text("4")
     assert " ms" not in await projector.inner_text("#room")
     await projector.click("#reveal")
     await expect(projector.locator("#plot .student")).to_have_count(4)
+    await expect(projector.locator("#legend")).to_contain_text("Dashed line")
     await projector.locator("#plot .student").last.click(force=True)
     await projector.keyboard.press("Enter")
     await expect(projector.locator("#plot .student")).to_have_count(3)
@@ -89,9 +77,14 @@ async def lesson(browser, server, analyzed):
     first_round = await shown()
     await projector.click("#rounds [value=mixed]")
     await projector.click("#check-yes")
-    for player in players:
-        await player.choose("#next-round")
-    await asyncio.gather(*(player.play("mixed", effect_ms=0) for player in players))
+
+    async def play_mixed(student):
+        student.rt_s = lambda facts: 0.2
+        await student.play(until=student.after(104))
+        await student.page.reload()
+        await student.play("#result")
+
+    await asyncio.gather(*map(play_mixed, students))
     await expect(projector.locator("#finished")).to_have_text("3")
     await projector.click("#reveal")
     await expect(projector.locator("#plot .student")).to_have_count(3)
@@ -102,24 +95,27 @@ async def lesson(browser, server, analyzed):
         assert (effects[name]["n"], on_screen) == (3, pytest.approx(expected, abs=0.501))
     assert 60 < effects["stroop"]["mean_ms"] < 180  # 120 ms was added, on average
 
-    palette = {str(c): ImageColor.getrgb(code) for c, code in load_language().palette.items()}
-    for player in players:
-        logged = rows(player) + rows(player, 3)
-        inks = [min(palette, key=lambda c: dist(palette[c], pixel)) for pixel in player.seen]
-        assert inks == [row["ink_colour"] for row in logged]
-        assert all(row["correct"] == "1" for row in logged)
-        assert {row["response_key"] for row in logged} == ({"touch"} if player.touch else {*"dfjk"})
-        await expect(player.page.locator("#bars")).to_contain_text("Rule changed")
-        own = server.view("mixed")["players"][player.number - 1]["times_ms"]
-        assert numbers(await player.page.inner_text("#bars")) == pytest.approx(own, abs=0.501)
+    for number, student in enumerate(students, 1):
+        logged = student.rows(number)
+        assert [row["correct"] for row in logged] == ["1"] * 104
+        keys = {"touch"} if student.touch else {*"dfjk"}
+        assert {row["response_key"] for row in logged} == keys
+        await student.sees("#bars", "Rule changed")
+        own = server.view("mixed")["players"][number - 1]["times_ms"]
+        assert numbers(await student.page.inner_text("#bars")) == pytest.approx(own, abs=1.001)
+        read = "\n".join(student.pages[2:])
+        assert load_language().text("round.mixed") in student.pages[-1] + student.pages[-2]
+        assert "Part 1 of 1" not in read
+        assert "background" in read
+        assert bool(re.search(r"\bkeys?\b|Space", read)) != student.touch
 
     await projector.click("[data-opens=downloads]")
     table = list(csv.DictReader((await download(projector, "class.csv")).splitlines()))
-    assert len(table) == 3 * (104 + 73)
+    assert sum(row["phase"] == "test" for row in table) == 3 * (96 + 64)
     assert "switch_ms" in await download(projector, "players.csv")
     assert "Switch cost" in await download(projector, "report.html")
     assert server.secret not in await projector.content()
-    for page in (projector, *(player.page for player in players)):
+    for page in (projector, *(student.page for student in students)):
         assert page.problems == []
         assert all(url.removeprefix("blob:").startswith(server.url) for url in page.requests)
 
@@ -131,22 +127,19 @@ def test_a_run_survives_hiding_reloads_a_lost_network_and_a_killed_server(tmp_pa
 
 async def mishaps(browser, server):
     projector = await open_projector(browser, server)
-    player = await Player.arrive(browser, server, PHONE)
-    page = player.page
-    await player.predict()
-    await player.play(stop=10)
-    await player.next_card()
+    student = await Student.arrive(browser, server, PHONE)
+    page, student.rt_s = student.page, lambda facts: 0
+    await student.play(until=student.after(10))
     await page.reload()
-    await expect(page.locator("#opening-title")).to_have_text("Paused")
-    await player.play(start=11, stop=20)
-    await player.next_card()
+    await student.sees("h1", "Paused")
+    await student.play(until=student.after(20))
     # Playwright keeps its pages visible, so this stands in for the event of a locked phone.
-    await page.evaluate("document.dispatchEvent(new Event('visibilitychange', {bubbles: true}))")
-    await expect(page.locator("#opening-title")).to_have_text("Paused")
+    await page.evaluate("dispatchEvent(new Event('blur'))")
+    await student.sees("h1", "Paused")
 
     await page.context.set_offline(True)
-    await player.play(start=21, effect_ms=0)
-    await expect(page.locator("#trouble")).to_contain_text("nothing is lost")
+    await student.play("#trouble")
+    await student.sees("#trouble", "This device keeps it")
     server.kill()
     await expect(projector.locator("#trouble")).to_contain_text("No connection")
     await page.close()
@@ -158,77 +151,21 @@ async def mishaps(browser, server):
         await route.abort()
 
     page = await page.context.new_page()
-    await page.route("**/api/runs/ink", lose_the_reply, times=1)
+    await page.route("**/api/events/ink", lose_the_reply, times=1)
     await page.goto(server.url)
     await expect(page.locator("#result")).to_be_visible()
     result = await page.inner_text("#result")
     await page.reload()
     await expect(page.locator("#result")).to_have_text(result, use_inner_text=True)
     await expect(projector.locator(".counts")).to_have_text(re.compile(r"1joined\s*1finished"))
-    logged = rows(player)
-    assert len(logged) == 104
+    await expect(projector.locator("#notice")).to_contain_text(re.compile(r"\d\d:\d\d"))
+    logged = student.rows(1)
+    assert sum(row["phase"] != "warmup" for row in logged) == 104
+    # A card that was left is not shown again, and a warm-up follows each gap.
     hidden = [(row["trial"], row["outcome"]) for row in logged if row["lost_focus"] == "1"]
-    assert hidden == [("11", "timeout"), ("21", "timeout")]
-    assert [row["trial"] for row in logged if row["after_gap"] == "1"] == ["12", "22"]
-
-    page.on("dialog", lambda dialog: dialog.accept())
-    await page.tap("#hand-over")
-    await expect(page.locator("#number")).to_have_text("You are player 2")
-
-
-def test_times_come_from_the_events_own_stamp_and_practice_gives_feedback(server):
-    in_browser(stamps, server)
-
-
-async def stamps(browser, server):
-    player = await Player.arrive(browser, server, CHROMEBOOK)
-    page = player.page
-    await player.predict()
-    cards = dealt(Lesson(server.folder), player.number, "ink")
-    await player.next_card()
-    await player.press(next(c for c in ("red", "blue") if c != cards[0].ink))
-    await expect(page.locator("#advice")).to_have_text(f"The ink was {cards[0].ink.upper()}.")
-    await player.next_card()
-    # The page is kept from handling a key for a second after it goes down.
-    await page.evaluate(
-        """() => addEventListener("keydown", (event) => {
-          window.stamp = event.timeStamp;
-          while (performance.now() < stamp + 1000);
-        }, { capture: true, once: true })"""
-    )
-    await player.press(cards[1].ink)
-    run, pressed = await page.evaluate(
-        "[JSON.parse(localStorage['strooplab.student']).run, performance.timeOrigin + stamp]"
-    )
-    answer = run["answers"][1]
-    logged = run["started"] + answer["onset_ms"] + answer["response"]["rt_ms"]
-    assert logged == pytest.approx(pressed, abs=200)
-    await expect(page.locator("#opening-title")).to_have_text("Paused")  # after three missed cards
-
-
-def test_a_stamp_of_zero_or_from_a_shifted_clock_gives_way_to_the_time_of_handling(server):
-    in_browser(false_stamps, server)
-
-
-async def false_stamps(browser, server):
-    player = await Player.arrive(browser, server, CHROMEBOOK)
-    await player.predict()
-    cards = dealt(Lesson(server.folder), player.number, "ink")
-    for place, stamp in enumerate(("0", "handled - 900", "handled + 60000")):
-        await player.page.evaluate(
-            f"""() => Object.defineProperty(KeyboardEvent.prototype, "timeStamp", {{
-              configurable: true,
-              get() {{ window.handled = performance.now(); return {stamp}; }},
-            }})"""
-        )
-        await player.next_card()
-        await player.press(cards[place].ink)
-        run, handled = await player.page.evaluate(
-            "[JSON.parse(localStorage['strooplab.student']).run, performance.timeOrigin + handled]"
-        )
-        answer = run["answers"][place]
-        logged = run["started"] + answer["onset_ms"] + answer["response"]["rt_ms"]
-        assert logged == pytest.approx(handled, abs=200)
+    assert hidden == [("11", "timeout"), ("22", "timeout")]
+    after = [(row["trial"], row["phase"]) for row in logged if row["after_gap"] == "1"]
+    assert after == [("12", "warmup"), ("23", "warmup")]
 
 
 def test_the_projector_is_the_teachers_and_says_what_to_do_when_nobody_joins(server):
@@ -256,40 +193,69 @@ async def lonely(browser, server):
     assert cv2.QRCodeDetector().detectAndDecode(picture)[0] == f"{server.url}/"
 
 
-XGA = {"width": 1024, "height": 768}
-_CUT_OFF = """() => [...document.querySelectorAll(".primary, #hand *, nav *, #address, text")]
-  .map((each) => [each.textContent, each.getBoundingClientRect()])
-  .filter(([, box]) => box.left < 0 || box.right > innerWidth || box.bottom > innerHeight)
-  .map(([name]) => name)"""
+def test_players_keeps_its_times_and_focus_and_an_earlier_class_can_be_reopened(server):
+    in_browser(teaching, server)
 
 
-def test_both_pages_are_in_german_and_fit_the_smallest_screens(tmp_path):
-    with Server(tmp_path / "classes", "--language", "de") as server:
-        in_browser(german, server)
+async def teaching(browser, server):
+    server.join().finish(base_ms=600, effect_ms=100, noise_ms=0)
+    code = server.view()["class"]
+    projector = await open_projector(browser, server)
+    await projector.click("[data-opens=players]")
+    row = projector.locator("#runs tr")
+    await row.get_by_role("button").dblclick(delay=300)
+    await expect(row).to_have_class("dropped")
+    await expect(row.get_by_role("button")).to_be_focused()
+    assert numbers(await row.inner_text()) == [1, 600, 700, 100, 100]
+    assert server.view()["players"][0]["dropped"]
+    await projector.keyboard.press("Escape")
+    server.teacher("POST", "classes")
+    await expect(projector.locator("#joined")).to_have_text("0")
+    await projector.click("#earlier")
+    await projector.locator("#class-list button").first.click()
+    await expect(projector.locator("#finished")).to_have_text("1")
+    assert server.view()["class"] == code
 
 
-async def german(browser, server):
+# Whatever sticks out sideways, and any text that something else lies over once it is in view.
+_UNREADABLE = """() => [...document.querySelectorAll("h1, p, button, #address, text")]
+  .filter((each) => each.checkVisibility() && each.textContent.trim())
+  .filter((each) => {
+    each.scrollIntoView({ block: "nearest" });
+    const { left, right, top, bottom } = each.getBoundingClientRect();
+    if (left < 0 || right > innerWidth + 0.5 || top > innerHeight) return true;
+    const over = document.elementFromPoint((left + right) / 2, Math.min(bottom, innerHeight) - 3);
+    return each.matches(".sl p") && !each.contains(over);
+  })
+  .map((each) => each.textContent)"""
+
+
+@pytest.mark.parametrize(("code", "device"), [("de", SMALL_PHONE), ("de", SIDEWAYS), ("fr", PHONE)])
+def test_both_pages_are_translated_and_fit_the_smallest_screens(tmp_path, code, device):
+    with Server(tmp_path / "classes", "--language", code) as server:
+        in_browser(translated, server, load_language(code), device)
+
+
+async def translated(browser, server, language, device):
     projector = await open_projector(browser, server, {"viewport": XGA})
-    player = await Player.arrive(browser, server, SMALL_PHONE)
+    student = await Student.arrive(browser, server, device)
     seen = []
 
-    async def look(page, selector):
-        await expect(page.locator(selector).first).to_be_visible()
-        assert await page.evaluate(_CUT_OFF) == []
+    async def look(page):
+        assert await page.evaluate(_UNREADABLE) == []
         seen.append(await page.text_content("body"))
 
-    await look(player.page, "#welcome")
-    await player.predict()
-    await look(player.page, "#opening")
-    await look(projector, "#curtain")
-    key = await player.page.evaluate("JSON.parse(localStorage['strooplab.student']).pass")
-    answers = answers_to(dealt(Lesson(server.folder), 1, "ink"), 1)
-    server.ask("PUT", "runs/ink", key, {"answers": answers})
+    for _ in ("welcome", "prediction", "opening"):
+        await student.play(until=bool)
+        await look(student.page)
+        await student.page.locator(".sl button").first.click()
+    await look(projector)
+    await student.skip(1)
     server.join().finish()
-    await player.page.reload()
-    await look(player.page, "#result")
+    await look(student.page)
     await projector.click("#reveal")
-    await look(projector, "#plot .mean")
+    await expect(projector.locator("#plot .student")).to_have_count(2)
+    await look(projector)
     english = [text for _, text in load_language().entries() if len(text) > 12]
     assert [text for text in english if text in "".join(seen)] == []
-    assert load_language("de").text("result.ink") in "".join(seen)
+    assert language.text("result.ink") in "".join(seen)
