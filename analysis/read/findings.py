@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -37,13 +36,13 @@ class Question:
 
     def __str__(self) -> str:
         """Each choice ends its line, so that it can be pasted with nothing stuck to it."""
+        if all(f" {each}" in self.text for each in self.choices[:8]):  # It names them itself.
+            return self.text
         if not any(each.when or len(each.options) > 1 for each in self.choices):
-            flags = " or ".join(map(str, self.choices[:8]))
-            return self.text + f" Add:\n  {flags}" * bool(flags)
+            return f"{self.text} Add:\n  {' or '.join(map(str, self.choices[:8]))}"
         lines = [f"If {c.when}: {c}" if c.when else str(c) for c in self.choices]
-        return "\n  ".join(
-            [f"{self.text} Add one of these:", *at_most(lines, 8, "more like these")]
-        )
+        lines = at_most(lines, 8, "more like these")
+        return "\n  ".join([f"{self.text} Add one of these:", *lines])
 
 
 class Refusal(StrooplabError):
@@ -72,16 +71,14 @@ class Findings:
     decisions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     cautions: list[Caution] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)
     # These stop the run, but only at the end, so that the user hears of them all at once.
     questions: dict[str, Question] = field(default_factory=dict)  # by their text without its place
     damage: list[str] = field(default_factory=list)
 
     def add(self, other: "Findings") -> None:
-        self.decisions += other.decisions
+        """Take over what was found in one table, but for its decisions."""
         self.notes += other.notes
         self.cautions += other.cautions
-        self.left_out += other.left_out
         self.questions = other.questions | self.questions
         self.damage += other.damage
 
@@ -133,7 +130,3 @@ def option(name: str, value: str) -> str:
     elif not re.fullmatch(r"[\w.=/-]+" if WINDOWS else r"@?[\w.=/-]+", value):
         value = '"' + re.sub(_SPECIAL_IN_QUOTES, "*", value) + '"'
     return f"--{name.replace('_', '-')}{'=' if value.startswith('-') else ' '}{value}"
-
-
-def either(name: str, values: Iterable[str], most: int = 6) -> str:
-    return " or ".join([option(name, value) for value in values][:most])

@@ -15,8 +15,7 @@ from .options import ReadOptions, with_mapping
 from .other_logs.recognise import check_is_data
 from .other_logs.stages import read_other_logs
 from .own_logs.merge import as_text, read_study, sources_in
-from .own_logs.tables import as_log, declared_columns
-from .table.rows import Rows
+from .own_logs.tables import Log, declared_columns
 from .tools import tool_for
 
 Paths = Iterable[Path | str] | Path | str | pd.DataFrame
@@ -41,9 +40,8 @@ def read_compactly(
 ) -> Dataset:
     """The same, but the text columns of our own trials are categories, to save memory."""
     data = read_any(paths, options, progress)
-    if not data.native and with_mapping(options or ReadOptions()).condition_column == "@none":
-        data.trials["congruency"] = None
-    elif not data.native and data.trials["congruency"].nunique() < 2:
+    pa.default_memory_pool().release_unused()
+    if not data.native and data.trials["congruency"].nunique() == 1:
         raise StrooplabError(
             f"{listed((file.path for file in data.files), 2)}: no Stroop contrast: all "
             f"{counted(len(data.trials), 'trial')} are {data.trials['congruency'].iloc[0]}. Add "
@@ -57,44 +55,32 @@ def read_any(
     paths: Paths, options: ReadOptions | None = None, progress: Progress | None = None
 ) -> Dataset:
     """The same, but content with trials of one condition."""
-    given = paths if isinstance(paths, pd.DataFrame) else named_paths(paths)
-    intake = Intake(given, with_mapping(options or ReadOptions()))
-    data = _dataset(intake, intake.batches(progress))
+    options = with_mapping(options or ReadOptions())
+    intake = Intake(paths if isinstance(paths, pd.DataFrame) else named_paths(paths), options)
+    stacks, logs, tools = intake.stacks(progress), [], []
+    declared = declared_columns(file.record for file in intake.session_files)
+    others = [stack for stack in stacks if not Log.recognises(stack.sheets[0])]
+    for stack in (stack for stack in stacks if stack not in others):
+        with intake.attempt(stack.sheets):
+            logs.append(Log(stack, options, declared))
     pa.default_memory_pool().release_unused()
-    return data
+    ours, asked = sources_in(logs), options.source
+    # Real data from elsewhere come after real data of ours, and before simulated data.
+    outside = EXTERNAL in asked or not logs or (ours == ["simulated"] and not asked)
+    for stack in others:
+        with intake.attempt(stack.sheets):
+            check_is_data(rows := tool_for(stack.sheets[0])(stack, options), strict=outside)
+            tools.append(rows)
+    if tools and outside:
+        text = "Set aside strooplab's own logs. To analyse them, add"
+        intake.found.notes += [f"{text} {option('source', source)}." for source in ours[:1]]
+        return read_other_logs(intake, tools)
+    if not logs or EXTERNAL in asked:
+        raise intake.nothing("no Stroop data found")
+    for rows in tools:
+        intake.skip("not a strooplab log. To analyse it, add --source external", *rows.sheets)
+    return read_study(intake, logs)
 
 
 def named_paths(paths: Iterable[Path | str] | Path | str) -> list[Path | str]:
     return [paths] if isinstance(paths, str | Path) else list(paths)
-
-
-def _dataset(intake: Intake, batches: list[Rows]) -> Dataset:
-    logs, others = [], []
-    declared = declared_columns(file.record for file in intake.session_files)
-    for rows in batches:
-        with intake.attempt(rows):
-            if log := as_log(rows, declared, intake.options):
-                logs.append(log)
-            else:
-                others.append(rows)
-    asked = intake.options.source
-    ours = sources_in(logs, intake.options)
-    # Real data from elsewhere come after real data of ours, and before simulated data.
-    outside = EXTERNAL in asked or not logs or (ours == ["simulated"] and not asked)
-    tools = []
-    for rows in others:
-        with intake.attempt(rows):
-            tool = tool_for(rows)
-            check_is_data(tool, intake.options, strict=outside)
-            tools.append(tool)
-    if tools and outside:
-        if ours:
-            intake.found.notes.append(
-                f"Set aside strooplab's own logs. To analyse them, add {option('source', ours[0])}."
-            )
-        return read_other_logs(intake, tools)
-    if not logs or EXTERNAL in asked:
-        raise intake.nothing("no Stroop data found")
-    for tool in tools:
-        intake.skip(tool.rows, "not a strooplab log. To analyse it, add --source external")
-    return read_study(intake, logs)

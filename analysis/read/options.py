@@ -53,10 +53,7 @@ class ReadOptions:
 
     def choosing(self, choice: Choice) -> "ReadOptions":
         """These options with one of a refusal's choices. Filters add up, and the rest replace."""
-        values = {name: _checked(name, value, name) for name, value in choice.options.items()}
-        for name in values.keys() & {"keep", "drop"}:
-            values[name] = getattr(self, name) + values[name]
-        return replace(self, **values)
+        return _overruled(self, choice.options)
 
 
 _CHOICES = {"rt_unit": ("ms", "s"), "decimal": ("point", "comma")}
@@ -64,16 +61,17 @@ _CHOICES = {"rt_unit": ("ms", "s"), "decimal": ("point", "comma")}
 
 def with_mapping(options: ReadOptions) -> ReadOptions:
     """The options, checked, with those of the mapping file wherever none was given."""
-    given = {
-        field.name: getattr(options, field.name)
-        for field in fields(options)
-        if getattr(options, field.name) != field.default and field.name != "mapping"
-    }
-    checked = {name: _checked(name, v, "--" + name.replace("_", "-")) for name, v in given.items()}
+    given = {n: value for n, value in vars(options).items() if value != getattr(ReadOptions, n)}
+    given.pop("mapping", None)
     stored = _read_mapping(Path(options.mapping)) if options.mapping else {}
-    for name in {"keep", "drop"} & stored.keys() & checked.keys():
-        checked[name] = stored[name] + checked[name]
-    return ReadOptions(**(stored | checked), mapping=options.mapping)
+    return _overruled(ReadOptions(**stored, mapping=options.mapping), given)
+
+
+def _overruled(options: ReadOptions, values: dict[str, Any]) -> ReadOptions:
+    values = {n: _checked(n, value, "--" + n.replace("_", "-")) for n, value in values.items()}
+    for name in values.keys() & {"keep", "drop"}:
+        values[name] = getattr(options, name) + values[name]
+    return replace(options, **values)
 
 
 def _read_mapping(path: Path) -> dict[str, Any]:
@@ -106,11 +104,9 @@ def _checked(name: str, value: Any, place: str) -> Any:
 def _text(name: str, value: Any, place: str) -> str:
     if not isinstance(value, str | int | float):
         raise StrooplabError(f'{place}: must be a name or a number, such as "rt" or 3.')
-    text = str(value).strip()
-    if name in _CHOICES:
-        text = text.lower()
-        if text not in _CHOICES[name]:
-            raise StrooplabError(f"{place}: {shown(value)} must be {' or '.join(_CHOICES[name])}.")
+    text = str(value).strip().lower() if name in _CHOICES else str(value).strip()
+    if name in _CHOICES and text not in _CHOICES[name]:
+        raise StrooplabError(f"{place}: {shown(value)} must be {' or '.join(_CHOICES[name])}.")
     if name == "encoding":
         try:
             b"a".decode(text, "replace")
@@ -123,16 +119,8 @@ def _text(name: str, value: Any, place: str) -> str:
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     """A test for the values that a user named: in any case, 1.0 as 1, and * for any text."""
-    wanted = [
-        _spelling(pattern.strip()).replace("[", "[[]").replace("?", "[?]") for pattern in patterns
-    ]
-
-    def matches(text: str) -> bool:
-        if not text:
-            return "" in wanted
-        return any(fnmatchcase(_spelling(text), pattern) for pattern in wanted)
-
-    return matches
+    wanted = [re.sub(r"[\[?]", r"[\g<0>]", _spelling(pattern.strip())) for pattern in patterns]
+    return lambda text: any(fnmatchcase(_spelling(text), p) for p in wanted if text or not p)
 
 
 def _spelling(text: str) -> str:

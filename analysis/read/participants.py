@@ -1,6 +1,6 @@
 """A table of facts about the participants, such as their groups."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from ...stimuli.textfile import warn_of_encoding
 from .files.loading import gunzipped, on_disk
 from .findings import NotData, shown
 from .formats import read_sheets
-from .formats.stack import Stack
+from .formats.sheet import Stack
+from .options import ReadOptions
 from .table import vocabulary as v
-from .table.numbers import typed
 from .table.rows import Rows
 
 
@@ -32,27 +32,21 @@ def read_participants(path: Path | str, known: Iterable[str] = ()) -> pd.DataFra
     name = rows.first(v.PARTICIPANT, "id|name|code")
     if not name:
         raise rows.error('no column holds the ids. Call that column "participant".')
-    rows.settle_damage(rows[name], skip=False)
+    rows.people = rows[name]
+    rows.settle_damage()
     if rows.found.damage or rows.found.notes:
         raise StrooplabError(f"{(rows.found.damage or rows.found.notes)[0]} Mend that row.")
     exact = set(known)
-    alike = defaultdict(list)
-    for text in exact:
-        alike[_loosely(text)].append(text)
-
-    def spelled(text: str) -> str:
-        matches = alike[_loosely(text)]
-        return matches[0] if text not in exact and len(matches) == 1 else text
-
-    ids = rows[name].renamed(spelled)
+    alike = Counter(map(_loosely, exact))
+    spelling = {_loosely(text): text for text in exact if alike[_loosely(text)] == 1}
+    ids = rows[name].renamed(lambda t: t if t in exact else spelling.get(_loosely(t), t))
     if (blank := ids.one_of([""]) & rows.live).any():
-        raise rows.error(f"{name} is empty. Fill it in, or delete the row.", blank)
+        raise rows.error(f"{name} is empty. Fill it in, or delete the row.", row=blank)
     for text, count in ids.counts(rows.live).items():
         if count > 1:
-            where = ids.where(text.__eq__) & rows.live
-            raise rows.error(f"{shown(text)} has {count} rows. Keep one for each person.", where)
-    others = [other for other in rows.own if other not in (name, "participant")]
-    facts = {other: typed(rows[other], rows.live) for other in others}
+            fault = f"{shown(text)} has {count} rows. Keep one for each person."
+            raise rows.error(fault, row=ids.where(text.__eq__) & rows.live)
+    facts = {n: rows[n].typed(rows.live) for n in rows.own if n not in (name, "participant")}
     return pd.DataFrame({"participant": ids.text(rows.live), **facts})
 
 
@@ -61,14 +55,11 @@ def _rows(path: Path) -> Rows:
         raise StrooplabError(f"{path}: no such file. Check the name.")
     try:
         sheet, *_ = read_sheets(path, gunzipped(path, on_disk(path).read()))
-        if not len(sheet.lines):
-            raise NotData("it has no rows")
     except NotData as error:
-        raise StrooplabError(
-            f'{path}: {error}. It needs a column "participant" and one for each fact.'
-        ) from None
+        fix = 'It needs a column "participant" and one for each fact.'
+        raise StrooplabError(f"{path}: {error}. {fix}") from None
     warn_of_encoding(path, sheet.encoding)
-    return Rows(Stack(sheet))
+    return Rows(Stack(sheet), ReadOptions())
 
 
 def _loosely(text: str) -> str:

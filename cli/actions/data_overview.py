@@ -15,6 +15,7 @@ from ...analysis.prepare.reading import read_for
 from ...analysis.prepare.trials import holds, occurring, people
 from ...analysis.read import Dataset, ReadOptions
 from ...analysis.read.intake import Intake
+from ...analysis.read.table.rows import Rows
 from ...analysis.statistics.comparison import MOST_LEVELS
 from ...analysis.statistics.study import Study, prepare
 from ...experiment.logformat.trials import TRIALS
@@ -73,7 +74,8 @@ def overview(
 def _columns_in(path: Path, reading: ReadOptions) -> dict[str, list[str]]:
     """The first values of each column, the columns of the largest table first."""
     found: dict[str, dict[str, None]] = {}
-    for rows in sorted(Intake([path], reading).batches(None), key=len, reverse=True):
+    tables = [Rows(stack, reading) for stack in Intake([path], reading).stacks(None)]
+    for rows in sorted(tables, key=len, reverse=True):
         for name in rows.own:
             values = filter(None, rows[name].counts(rows.live))
             found.setdefault(name, {}).update(dict.fromkeys(islice(values, _MOST_VALUES)))

@@ -21,35 +21,35 @@ _NEVER_DATA = re.compile(
     r"checks/check_.*\.json|.*_session\.json\.new|.*/((codebook|readme)\.md|thumbs\.db|desktop\.ini)"
 )
 _EXPORT_MARK = ".strooplab-export"
-_RESULTS = (
-    "results.json",
-    "report.html",
-    "participants.csv",
-    "tables",
-    "figures",
-    "plan.toml",
-    "plan_as_run.toml",
-    "manuscript",
-)
+_RESULTS = ("results.json", "report.html", "participants.csv", "tables", "figures", "manuscript")
+_PLANS = ("plan.toml", "plan_as_run.toml")
 _BIDS_ASIDE = ("derivatives", "sourcedata", "code", "stimuli")
 
 
 class Finder:
-    def __init__(self, paths: Iterable[Path | str], notes: list[str]) -> None:
+    def __init__(self, paths: list[Path], notes: list[str]) -> None:
         self.withdrawals: dict[Path, Withdrawals] = {}  # by folder
         self._skipped: dict[str, dict[str, None]] = defaultdict(dict)  # by reason
         self._exports: set[Path] = set()  # our own, whose side files need no mention
+        self.broken: dict[Path, Unreadable] = {}  # zip files, which --skip-unreadable may skip
         found: dict[str, File] = {}
-        for given in map(Path, paths):
+        for given in paths:
             for file in self._without_exports(self._files_at(given)):
-                if found.setdefault(os.path.realpath(file.path), file) is not file and file.given:
+                if found.setdefault(os.path.realpath(file.path), file) is not file:
                     notes.append(f"{file.path}: given twice, and read once.")
+        for given in paths:  # Our log is read with its session file.
+            if name := parse_name(given.name):
+                self.withdrawals[given.parent] = Withdrawals.of(given.parent)
+                beside = given.with_name(given.name.replace(f"_{name.table}.csv", "_session.json"))
+                if beside.is_file():
+                    found.setdefault(os.path.realpath(beside), on_disk(beside))
         self.files = {file.path: file for file in found.values()}
 
-    def skip(self, place: Path | str, reason: str) -> None:
-        self._skipped[reason][str(place)] = None
+    def skip(self, reason: str, *places: object) -> None:
+        for place in places:
+            self._skipped[reason][str(place)] = None
 
-    def notes(self) -> list[str]:
+    def skip_notes(self) -> list[str]:
         """One note for each reason, however many files were skipped for it."""
         quiet = tuple(f"{path}{end}" for path in self._exports for end in (os.sep, ", sheet"))
         loud = {
@@ -62,54 +62,44 @@ class Finder:
             raise StrooplabError(f"{given}: no such file or folder. Check the name.")
         if given.is_dir():
             return self._data_among(given, self._walk(given))
-        if given.suffix.lower() == ".zip":
-            return self._data_in_zip(on_disk(given))
-        files = [on_disk(given, named=True)]
-        if name := parse_name(given.name):  # Our log is read with its session file.
-            self.withdrawals[given.parent] = Withdrawals.of(given.parent)
-            beside = given.with_name(given.name.replace(f"_{name.table}.csv", "_session.json"))
-            files += [on_disk(beside, given=False)] * (beside != given and beside.is_file())
-        return files
+        file = on_disk(given)
+        return self._data_in_zip(file) if given.suffix.lower() == ".zip" else [file]
 
     def _walk(self, folder: Path) -> Iterator[File]:
-        try:
-            entries = list(os.scandir(folder))
-        except OSError as error:
-            raise StrooplabError(
-                f"{folder}: cannot be opened ({error.strerror}). Check that you may read it."
-            ) from None
-        for entry in entries:
-            if not entry.is_dir():
-                yield on_disk(folder / entry.name)
-            elif entry.is_symlink() and not entry.name.startswith(_HIDDEN):
-                self.skip(folder / entry.name, "a link to a folder. Name it to have it read")
-            elif not entry.name.startswith(_HIDDEN):
-                yield from self._walk(folder / entry.name)
+        def refuse(error: OSError) -> None:
+            fault = f"cannot be opened ({error.strerror}). Check that you may read it."
+            raise StrooplabError(f"{error.filename}: {fault}")
+
+        for parent, folders, names in os.walk(folder, onerror=refuse):
+            folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
+            links = filter(Path.is_symlink, map(Path(parent).joinpath, folders))
+            self.skip("a link to a folder. Name it to have it read", *links)
+            yield from map(on_disk, map(Path(parent).joinpath, names))
 
     def _data_in_zip(self, file: File) -> list[File]:
         try:
-            return self._data_among(file.path, zip_members(file, _DATA), in_zip=True)
-        except Unreadable as error:  # It is raised on reading, where --skip-unreadable applies.
-            return [file._replace(problem=str(error))]
+            return self._data_among(file.path, zip_members(file, _DATA))
+        except Unreadable as error:
+            self.broken[file.path] = error
+            return [file]
 
-    def _data_among(self, top: Path, listing: Iterable[File], in_zip: bool = False) -> list[File]:
+    def _data_among(self, top: Path, listing: Iterable[File]) -> list[File]:
         files = sorted(listing, key=lambda file: _in_order(file.path))
         aside = {path: why for file in files for path, why in self._read_marks(file)}
         data, depth = [], len(top.parts)
         for file in files:
             path = file.path
-            if any(part.startswith(_HIDDEN) for part in path.parts[depth:]):
-                continue
-            if _NEVER_DATA.fullmatch(f"{path.parent.name}/{path.name}".lower()):
+            hidden = any(part.startswith(_HIDDEN) for part in path.parts[depth:])
+            if hidden or _NEVER_DATA.fullmatch(f"{path.parent.name}/{path.name}".lower()):
                 continue
             if aside and (within := aside.keys() & {path, *path.parents}):
-                self.skip(min(within), aside[min(within)])
+                self.skip(aside[min(within)], min(within))
             elif not _DATA.search(path.name):
-                self.skip(path, "not a kind of file that strooplab reads")
+                self.skip("not a kind of file that strooplab reads", path)
             elif path.suffix.lower() != ".zip":
                 data.append(file)
-            elif in_zip:
-                self.skip(path, "a zip file inside another. Unpack the outer one to have it read")
+            elif file.member:
+                self.skip("a zip file inside another. Unpack the outer one to have it read", path)
             else:
                 data += self._data_in_zip(file)
         return data
@@ -127,7 +117,7 @@ class Finder:
                 names = file.read().decode(errors="replace").splitlines()
                 self._exports |= {folder / name for name in names if name} or {folder}
             elif name == "results.json" and b'"results_version"' in file.read(200):
-                yield from ((folder / n, "earlier results of strooplab") for n in _RESULTS)
+                yield from ((folder / n, "earlier results of strooplab") for n in _RESULTS + _PLANS)
 
     def _without_exports(self, files: list[File]) -> list[File]:
         """Our exports are copies, and may still hold someone who has since withdrawn."""
@@ -140,8 +130,7 @@ class Finder:
         others = [file for file in files if not inside[file.path]]
         if not any(parse_name(file.path.name) for file in others):
             return files
-        for export in sorted(set().union(*inside.values())):
-            self.skip(export, "an export of these logs")
+        self.skip("an export of these logs", *sorted(set().union(*inside.values())))
         return others
 
 

@@ -21,15 +21,11 @@ def too_large(place: Path | str, what: str) -> Unreadable:
     )
 
 
-def check_size(path: Path, size: int, limit: int = MAX_BYTES) -> None:
+def check_size(path: Path, size: int, limit: int = MAX_BYTES, packed: int = 0) -> None:
+    """If the bytes were unpacked, `packed` is how many they were before."""
     if size > limit:
-        raise too_large(path, f"is over {limit // 10**6:,} MB")
-
-
-def check_unpacked(path: Path, size: int, packed: int) -> None:
-    if size > MAX_BYTES:
-        raise too_large(path, f"unpacks to over {MAX_BYTES // 10**6:,} MB")
-    if size > max(PACKING_FREE_BYTES, MAX_PACKING * packed):
+        raise too_large(path, f"{'unpacks to' if packed else 'is'} over {limit // 10**6:,} MB")
+    if packed and size > max(PACKING_FREE_BYTES, MAX_PACKING * packed):
         raise too_large(path, f"unpacks to over {MAX_PACKING} times its size")
 
 

@@ -10,21 +10,24 @@ from .delimited import read_delimited
 from .eprime_text import read_eprime_text
 from .json_records import looks_like_json, read_json_records, unpack_json_cells
 from .sheet import Sheet
-from .workbook import read_spss_or_stata, read_workbook
+from .typed_tables import read_spss_or_stata, read_workbook
 
 
 def read_sheets(
     path: Path, raw: bytes, no_header: bool = False, encoding: str | None = None
 ) -> list[Sheet]:
-    """The tables in a file. Its content tells its format, since names often mislead."""
+    """The tables with rows in a file. Its content tells its format, since names often mislead."""
     if raw.startswith((ZIP, XLS)):
-        return list(map(unpack_json_cells, read_workbook(path, raw, no_header)))
-    if raw.startswith((b"$FL2", b"$FL3")) or path.suffix.lower() == ".dta":
-        return [read_spss_or_stata(path, raw, encoding)]
-    data, guessed = _as_utf8(path, raw, encoding)
-    sheet = _read_text(path, data, no_header)
-    sheet.encoding = guessed
-    return [sheet]
+        sheets = read_workbook(path, raw, no_header)
+    elif raw.startswith((b"$FL2", b"$FL3")) or path.suffix.lower() == ".dta":
+        sheets = [read_spss_or_stata(path, raw, encoding)]
+    else:
+        data, encoding = _as_utf8(path, raw, encoding)
+        sheets = [_read_text(path, data, no_header)]
+        sheets[0].encoding = encoding
+    if not any(len(sheet.lines) for sheet in sheets):
+        raise NotData("it has no whole row under its header")
+    return [unpack_json_cells(sheet) for sheet in sheets if len(sheet.lines)]
 
 
 def _read_text(path: Path, data: bytes, no_header: bool) -> Sheet:
@@ -38,7 +41,7 @@ def _read_text(path: Path, data: bytes, no_header: bool) -> Sheet:
     if ".json" in path.suffixes:
         raise Unreadable(f"{path}, line 1: not a list of JSON records. Export it again.")
     limits.check_lines(path, data)
-    return unpack_json_cells(read_delimited(path, data, no_header))
+    return read_delimited(path, data, no_header)
 
 
 def _as_utf8(path: Path, raw: bytes, encoding: str | None) -> tuple[bytes, str | None]:

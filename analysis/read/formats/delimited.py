@@ -2,8 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,7 @@ def _read_regular(path: Path, data: bytes, layout: Layout) -> Sheet | None:
     body = memoryview(data)[data.index(b"\n") + 1 :]
     # Small files come by the thousand, and are parsed far quicker together.
     if len(data) < _SMALL_BYTES and b"[{" not in data and layout.surely_fits(data):
-        return Sheet(path, layout.empty, np.arange(2, rows + 2), unparsed=(layout, body))
+        return Sheet(path, layout.empty, np.arange(2, rows + 2), layout=layout, unparsed=body)
     try:
         table = layout.parse(body)
     except pa.ArrowException:
@@ -98,13 +99,7 @@ def _sample(data: bytes) -> list[str]:
 
 def _unwrapped(data: bytes) -> bytes:
     """Undo what a spreadsheet does to a file whose delimiter it missed: one cell for each line."""
-    sample = _sample(data)
-    rows = [next(csv.reader([line], delimiter=";")) for line in sample]
-    wrapped = all(
-        len(row) == 1 and line == '"' + row[0].replace('"', '""') + '"'
-        for line, row in zip(sample, rows, strict=True)
-    )
-    if not wrapped:
+    if not all(re.fullmatch(r'"([^"]|"")*+"', line) for line in _sample(data)):
         return data
     return b"\n".join(line[1:-1].replace(b'""', b'"') for line in data.split(b"\n"))
 
@@ -113,22 +108,17 @@ def _delimiter(data: bytes) -> str:
     sample = _sample(data)
 
     def merit(delimiter: str) -> tuple[bool, int, float]:
-        rows = [
-            next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))[:500]
-            for line in sample
-        ]
+        split = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+        rows = [next(split([line]))[:500] for line in sample]
         at = find_header(rows)
-        body = rows if at is None else rows[at:]
-        widths = [len(row) for row in body]
-        usual = max(set(widths), key=widths.count)
-        if delimiter == " ":  # prose has spaces too
-            split = widths.count(usual) / len(body) - 0.2 if usual == widths[0] > 1 else 0
-        else:
-            split = sum(width > 1 for width in widths) / len(body)
+        widths = [len(row) for row in rows[at:]]
         names = 0 if at is None else usual_names(rows[at])
-        if delimiter == " " and len(body) < 2:
-            return False, 0, 0
-        return split > 0.4 or (names > 1 and delimiter != " "), names, round(split, 1)
+        if delimiter != " ":
+            share = sum(width > 1 for width in widths) / len(widths)
+            return share > 0.4 or names > 1, names, round(share, 1)
+        # Prose has spaces too, so most lines must have as many cells as the first.
+        share = widths.count(widths[0]) / len(widths) - 0.2
+        return share > 0.4 and len(widths) > 1 and widths[0] > 1, names, round(share, 1)
 
     merits = {d: merit(d) for d in DELIMITERS + " " if any(d in line for line in sample)}
     best = max(merits, key=merits.__getitem__, default=None)

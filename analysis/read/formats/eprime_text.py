@@ -1,13 +1,13 @@
 """E-Prime's text log: nested frames of `name: value` lines, each written as it ends."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..files import limits
 from ..findings import NotData, Unreadable
-from .sheet import Sheet, from_records
+from .sheet import Sheet, from_runs
 
 # Every frame has these, so those of an outer frame get its level added to their names.
 _OWN = ("Procedure", "Running")
@@ -33,19 +33,16 @@ def read_eprime_text(path: Path, text: str) -> Sheet:
         for outer in reversed(around):
             frame.cells = _inherited(outer) | frame.cells
         around.append(frame)
-    records, lines, starts = [], list[int](), []
+    runs: list[list[dict[str, str]]] = [[]]
     header: dict[str, str] = {}
     for frame in frames:
         if frame.level == 0:
             header = _inherited(frame)
-            starts.append(len(lines))
+            runs.append([])
         else:
-            records.append(header | frame.cells)
-            lines.append(frame.line)
-    sheet = from_records(path, records, "line")
-    sheet.lines = np.array(lines)
-    sheet.cut_line, sheet.run_starts = cut_line, [at for at in starts if 0 < at < len(lines)]
-    return sheet
+            runs[-1].append(header | frame.cells)
+    lines = np.array([frame.line for frame in frames if frame.level])
+    return replace(from_runs(path, runs, "line"), lines=lines, cut_line=cut_line)
 
 
 def _inherited(outer: _Frame) -> dict[str, str]:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 import pyarrow as pa
@@ -46,9 +48,7 @@ def find_header(rows: list[list[str]]) -> int | None:
     # A row of text below rows of numbers is a remark, or heads a second table.
     width = len(rows[best])
     above = sum(len(row) >= width and sum(map(is_number, row)) > 1 for row in rows[:best])
-    if above > 2:
-        return find_header(rows[:best])
-    return best
+    return find_header(rows[:best]) if above > 2 else best
 
 
 def build_sheet(path: Path, lines: Iterable[Line], no_header: bool, ragged: bool) -> Sheet:
@@ -57,18 +57,13 @@ def build_sheet(path: Path, lines: Iterable[Line], no_header: bool, ragged: bool
     sample = list(islice(filled, SAMPLE_ROWS))
     if not sample:
         raise NotData("it is empty")
-    limits.check_shape(path, 1, max(len(cells) for _, cells in sample))
+    widths = [len(cells) for _, cells in sample]
+    limits.check_shape(path, 1, max(widths))
     at = None if no_header else find_header([cells for _, cells in sample])
-    if at is None:
-        widths = [len(cells) for _, cells in sample]
-        header = [""] * (max(widths) if ragged else max(set(widths), key=widths.count))
-    else:
-        header, sample = sample[at][1], sample[at + 1 :]
-        if ragged:
-            header += [""] * (max((len(cells) for _, cells in sample), default=0) - len(header))
-    sheet = _fill(path, header, chain(sample, filled), ragged)
-    sheet.has_header = at is not None
-    return sheet
+    header = [""] * mode(widths) if at is None else sample[at][1]
+    sample = sample if at is None else sample[at + 1 :]
+    header += [""] * (max(widths[at:]) - len(header)) * ragged
+    return replace(_fill(path, header, chain(sample, filled), ragged), has_header=at is not None)
 
 
 def _fill(path: Path, header: list[str], lines: Iterator[Line], ragged: bool) -> Sheet:

@@ -13,14 +13,14 @@ import pyarrow.compute as pc
 from ..files import limits
 from ..findings import NotData, Unreadable
 from ..table.vocabulary import is_rt
-from .sheet import Sheet, from_records, unmistakable
+from .sheet import Sheet, from_runs, unmistakable
 
 Record = dict[str, str]
 
 _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=unmistakable, parse_constant=str, strict=False
 )
-_GAP = re.compile(r"[\s,\x1e]*")
+_VALUE_START = re.compile(r"[^\s,\x1e]")
 
 
 def looks_like_json(start: bytes) -> bool:
@@ -30,54 +30,44 @@ def looks_like_json(start: bytes) -> bool:
 def read_json_records(path: Path, text: str) -> Sheet:
     try:
         documents, cut_line = _documents(path, text)
-        runs = [run for run in _runs([value for _, value in documents], {}) if run]
+        runs = list(_runs([value for _, value in documents], {}))
     except RecursionError:
         raise limits.too_large(path, f"is nested over {limits.MAX_DEPTH} levels deep") from None
-    records = [record for run in runs for record in run]
-    if len(records) < 2:
+    if sum(map(len, runs)) < 2:
         raise NotData("it holds no list of records")
-    sheet = from_records(path, records, "record")
-    if len(records) == len(documents):
+    sheet = replace(from_runs(path, runs, "record"), is_json=True, cut_line=cut_line)
+    if len(sheet.lines) == len(documents):
         sheet.lines, sheet.line_word = np.array([line for line, _ in documents]), "line"
-    sheet.is_json, sheet.cut_line = True, cut_line
-    sheet.run_starts = np.cumsum([len(run) for run in runs[:-1]]).tolist()
     return sheet
 
 
 def unpack_json_cells(sheet: Sheet) -> Sheet:
     """A survey may keep each person's trials as JSON in one cell. Any other sheet is unchanged."""
-    if sheet.unparsed or any(is_rt(n) or n == "sender" for n in sheet.table.column_names):
+    if sheet.layout or sheet.is_json or any(is_rt(n) or n == "sender" for n in sheet.names):
         return sheet
     if not any(pc.any(pc.starts_with(c.cast("string"), "[{")).as_py() for c in sheet.table.columns):
         return sheet
-    runs, lines = [], []
+    runs = []
     for line, row in zip(sheet.lines, sheet.table.to_pylist(), strict=True):
         try:
             cells = {k: _DECODER.decode(v) if v.startswith("[{") else v for k, v in row.items()}
             runs.append([record for run in _runs(cells, {}) for record in run] or [row])
         except (ValueError, RecursionError):
-            raise Unreadable(
-                f"{sheet.label}, line {line}: the JSON in a cell is cut off."
-            ) from None
-        lines += [line] * len(runs[-1])
-    if len(lines) == len(runs):
+            fault = f"{sheet}, line {line}: the JSON in a cell is cut off."
+            raise Unreadable(fault) from None
+    if all(len(run) == 1 for run in runs):
         return sheet
-    table = from_records(sheet.path, [record for run in runs for record in run], "line").table
-    starts = np.cumsum([len(run) for run in runs[:-1]]).tolist()
-    return replace(sheet, table=table, lines=np.array(lines), run_starts=starts, faults={})
+    whole, lines = from_runs(sheet.path, runs, "line"), sheet.lines.repeat(list(map(len, runs)))
+    return replace(sheet, table=whole.table, lines=lines, run_starts=whole.run_starts, faults={})
 
 
 def _documents(path: Path, text: str) -> tuple[list[tuple[int, Any]], int | None]:
     """Each JSON value in the file with its line, and the line of a half-written last one."""
     documents: list[tuple[int, Any]] = []
-    start = end = 0
-    line = 1
-    while True:
-        gap = _GAP.match(text, end)
-        before, start = start, gap.end() if gap else end
-        line += text.count("\n", before, start)
-        if start == len(text):
-            return documents, None
+    start, end, line = 0, 0, 1
+    while value_start := _VALUE_START.search(text, end):
+        line += text.count("\n", start, value_start.start())
+        start = value_start.start()
         try:
             value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
@@ -88,6 +78,7 @@ def _documents(path: Path, text: str) -> tuple[list[tuple[int, Any]], int | None
                 "The file may have been cut off: export it again."
             ) from None
         documents.append((line, value))
+    return documents, None
 
 
 def _runs(value: Any, shared: Record) -> Iterator[list[Record]]:
@@ -115,32 +106,24 @@ def _runs(value: Any, shared: Record) -> Iterator[list[Record]]:
 
 
 def _is_trial(value: Any) -> bool:
-    return (
-        isinstance(value, dict)
-        and not _is_columns(value)
-        and any(
-            name in ("trialdata", "sender", "trial_type")
-            or (is_rt(name) and not isinstance(item, dict))
-            for name, item in value.items()
-        )
-    )
+    if not isinstance(value, dict) or _is_columns(value):
+        return False
+    timed = (is_rt(name) and not isinstance(item, dict) for name, item in value.items())
+    return bool(value.keys() & {"trialdata", "sender", "trial_type"}) or any(timed)
 
 
 def _holds_trials(value: Any) -> bool:
     if isinstance(value, list):
         return any(_is_trial(item) or _holds_trials(item) for item in value)
-    if isinstance(value, dict):
-        return _is_columns(value) or any(map(_holds_trials, value.values()))
-    return False
+    return isinstance(value, dict) and (
+        _is_columns(value) or any(map(_holds_trials, value.values()))
+    )
 
 
 def _is_columns(value: dict[str, Any]) -> bool:
     """Whether an object is a table by columns: lists of one length, with one of times."""
-    return (
-        all(isinstance(item, list) for item in value.values())
-        and len({len(item) for item in value.values()}) == 1
-        and any(map(is_rt, value))
-    )
+    lengths = {len(item) if isinstance(item, list) else None for item in value.values()}
+    return len(lengths) == 1 and None not in lengths and any(map(is_rt, value))
 
 
 def _flat(record: dict[str, Any]) -> Record:

@@ -1,10 +1,10 @@
-"""One table of text cells, and where each row stood in its file."""
+"""Tables of text cells, with where each row stood in its file."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, groupby
 from pathlib import Path
 
 import numpy as np
@@ -51,11 +51,10 @@ class Sheet:
     faults: dict[int, str] = field(default_factory=dict)  # by row
     cut_line: int | None = None  # a half-written last row, which is not among the rows
     encoding: str | None = None  # if it is not Unicode
-    is_guess: bool = False  # whether that encoding was detected, and so may be wrong
-    unparsed: tuple[Layout, memoryview] | None = None  # rows that are not yet in `table`
+    layout: Layout | None = None  # if the rows are still `unparsed`, and `table` is empty
+    unparsed: bytes | memoryview = b""
 
-    @property
-    def label(self) -> str:
+    def __str__(self) -> str:
         return f'{self.path}, sheet "{self.tab}"' if self.tab else str(self.path)
 
     @property
@@ -63,9 +62,45 @@ class Sheet:
         return self.path.absolute().parent.name
 
     @cached_property
+    def names(self) -> list[str]:
+        return self.layout.names if self.layout else list(self.table.column_names)
+
+    @cached_property
     def stem(self) -> str:
-        stem = Path(self.path.name.removesuffix(".gz")).stem
-        return f"{stem} {self.tab}".strip()
+        return f"{Path(self.path.name.removesuffix('.gz')).stem} {self.tab}".strip()
+
+
+class Stack:
+    """Sheets that have the same columns, joined into one table."""
+
+    def __init__(self, *sheets: Sheet) -> None:
+        self.sheets, self._waiting = list(sheets), list(sheets)
+        self._tables: list[pa.Table] = []
+
+    def add(self, sheet: Sheet) -> None:
+        if len(self._waiting) == 200:  # Thousands of small tables take far more memory than one.
+            self._join()
+        self.sheets.append(sheet)
+        self._waiting.append(sheet)
+
+    def _join(self) -> None:
+        """Take over the cells of the waiting sheets, and parse those that are not yet parsed."""
+        tables = []
+        for layout, alike in groupby(self._waiting, lambda sheet: sheet.layout):
+            parts = [sheet.unparsed if layout else sheet.table for sheet in alike]
+            tables += [layout.parse(b"".join(parts))] if layout else parts
+        self._tables.append(pa.concat_tables(tables, promote_options="default").combine_chunks())
+        for sheet in self._waiting:
+            sheet.table, sheet.unparsed = None, b""
+        self._waiting.clear()
+
+    def drain(self) -> Iterator[tuple[str, pa.DictionaryArray]]:
+        """Hand over the columns one by one, so that each one's memory is freed in turn."""
+        self._join()
+        table, self._tables = pa.concat_tables(self._tables, promote_options="default"), []
+        while table.num_columns:
+            yield table.field(0).name, table.column(0).combine_chunks()
+            table = table.remove_column(0)
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -104,7 +139,11 @@ def from_columns(path: Path, columns: Mapping[str, Sequence[str]], line_word: st
     return Sheet(path, table, np.arange(1, len(table) + 1), line_word)
 
 
-def from_records(path: Path, records: Sequence[Mapping[str, str]], line_word: str) -> Sheet:
+def from_runs(path: Path, runs: Sequence[Sequence[Mapping[str, str]]], line_word: str) -> Sheet:
+    """A row for each record, in each run of the experiment."""
+    records = list(chain.from_iterable(runs))
     names = dict.fromkeys(chain.from_iterable(records))
     limits.check_shape(path, len(records) * 4, len(names))  # Such cells take four times the room.
-    return from_columns(path, {n: [r.get(n, "") for r in records] for n in names}, line_word)
+    sheet = from_columns(path, {n: [r.get(n, "") for r in records] for n in names}, line_word)
+    sheet.run_starts = list(accumulate(len(run) for run in runs if run))[:-1]
+    return sheet

@@ -1,193 +1,157 @@
 """Whether each response was right."""
 
-from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from ..findings import Choice, choice, listed, one_of, quoted
-from ..options import ReadOptions, matcher
+from ..findings import Choice, choice, one_of, quoted
+from ..options import matcher
 from ..table import vocabulary as v
-from ..table.numbers import simple_numbers
-from ..table.rows import Rows
-from ..table.text_column import Floats, Ints, Mask, changes, groups
+from ..table.numbers import Floats, Mask
+from ..table.text_column import changes, count_groups
 from ..tools.base import Tool
+from .codes import Meanings, coding, explained
 from .times import first_in_list
 
 WRONG, RIGHT, MISSED = 0, 1, 2
+_FLAGS = {RIGHT: "correct", WRONG: "wrong", MISSED: "missed"}
 _MOST_CODES = 12
 _BLANK = "@blank"  # PowerShell drops an empty argument
 _ALL_RIGHT = choice("every response is to count as right", accuracy_column="@none")
 
 
-@dataclass(frozen=True)
-class Accuracy:
+class Accuracy(NamedTuple):
     correct: Floats  # NaN where the row has no verdict
     missed: Mask
     how: str
-    column: str | None = None
+    column: str = ""
 
 
-def find_accuracy(
-    tool: Tool, rt: str, target: str | None, known: set[str], who: Ints, options: ReadOptions
-) -> Accuracy | None:
-    """None where accuracy was not recorded.
-
-    `target` is the column of the colour to be named, and `known` those that serve another end.
-    """
-    rows = tool.rows
-    if options.accuracy_column == "@none":
-        return None
-    if options.accuracy_column:
-        return _verdicts(
-            rows, rows.require(options.accuracy_column, "accuracy-column"), rt, options
-        )
-    names = [name for name in tool.accuracy_columns(rt) if _holds_verdicts(rows, name)]
+def find_accuracy(rows: Tool, target: str | None) -> Accuracy | None:
+    """None where accuracy was not recorded. `target` is the column of the colour to be named."""
+    if told := rows.options.accuracy_column:
+        return None if told == "@none" else _verdicts(rows, rows.require(told, "accuracy-column"))
+    names = [name for name in rows.accuracy_columns() if _holds_verdicts(rows, name)]
     names = names or [name for name in rows.own if _holds_verdict_words(rows, name)]
     names = names or [name for name in rows.find("status") if _holds_verdicts(rows, name)]
-    scored = _by_answer(tool, rt, target)
+    scored = _by_answer(rows, target)
     if names:
-        return _checked(rows, _agreed(rows, names, rt, options), scored)
-    if tool.response_column(rt):
-        rows.confirm_letters()
+        return _agreed(rows, names, scored)
+    if rows.response_column():
+        rows.confirm_letters(v.WORD)
     if scored:
         return scored
-    unexplained = [n for n in rows.own if _could_be_accuracy(rows, n, n in known, who)]
-    if suspects := dict.fromkeys(tool.accuracy_columns(rt) + unexplained):
-        few = [name for name in suspects if 0 < len(rows.labels(name)) <= _MOST_CODES]
-        if len(few) == 1 and (options.correct or options.wrong):
-            return _verdicts(rows, few[0], rt, options)
-        unknown = [n for n in few if any(_meaning(text, n) is None for text in rows.labels(n))]
-        coded = [_codings(n, _with_blanks(rows, n, rt), {})[0] for n in unknown]
-        coded = [each for each in coded if each != _ALL_RIGHT]
+    suspects = rows.accuracy_columns() + [name for name in rows.own if _may_be_verdicts(rows, name)]
+    few = [name for name in dict.fromkeys(suspects) if 0 < len(rows.labels(name)) <= _MOST_CODES]
+    if len(few) == 1 and (rows.options.correct or rows.options.wrong):
+        return _verdicts(rows, few[0])
+    if suspects:
+        unknown = [name for name in few if rows.labels(name).keys() - _meanings(rows, name)]
+        coded = [
+            way for name in unknown for way in _codings(name, _with_blanks(rows, name), {})[:1]
+        ]
         text = "no column clearly says whether a response was right."
-        raise rows.error(text, choices=[*coded, *one_of("accuracy_column", few), _ALL_RIGHT])
+        raise rows.error(text, *coded, *one_of("accuracy_column", few), _ALL_RIGHT)
     return None
 
 
-def _checked(rows: Rows, found: Accuracy, scored: Accuracy | None) -> Accuracy:
-    """Compare a column of verdicts with what the responses themselves say."""
-    clash = rows.live & (abs(found.correct - scored.correct) == 1) if scored else rows.nothing
-    if scored and clash.any():
-        name = str(found.column)
-        text = f"in {clash.sum():,} trials, {name} does not say {scored.how}."
-        if clash.sum() > rows.live.sum() / 2:
-            raise rows.error(text, clash, _codings(name, rows.labels(name), {}))
-        rows.note(text, clash)
-    return found
+def _meanings(rows: Tool, name: str) -> Meanings:
+    """The labels of a column that say for themselves what they mean."""
+    words = dict.fromkeys(v.WORDS.right, RIGHT) | dict.fromkeys(v.WORDS.wrong, WRONG)
+    words |= dict.fromkeys(v.WORDS.no_response, MISSED)
+    labels = rows.labels(name)
+    found = {
+        t: int(v.truth(t) != v.matches(v.ERROR, name)) for t in labels if v.truth(t) is not None
+    }
+    return found | {text: words[v.key(text)] for text in labels if v.key(text) in words}
 
 
-def _holds_verdicts(rows: Rows, name: str) -> bool:
+def _holds_verdicts(rows: Tool, name: str) -> bool:
     """A column called `correct` may hold the right key, and `accuracy` a running percentage."""
     labels = rows.labels(name)
-    plain = sum(n for text, n in labels.items() if _meaning(text, name) is not None)
-    codes = len(labels) < 5 and all(text.lstrip("-").isdigit() for text in labels)
-    return bool(labels) and (codes or plain > sum(labels.values()) * 0.7)
+    codes = 0 < len(labels) < 5 and all(text.lstrip("-").isdigit() for text in labels)
+    return codes or sum(labels[text] for text in _meanings(rows, name)) > sum(labels.values()) * 0.7
 
 
-def _holds_verdict_words(rows: Rows, name: str) -> bool:
+def _holds_verdict_words(rows: Tool, name: str) -> bool:
     found = set(map(v.key, rows.labels(name)))
     known = v.WORDS.right | v.WORDS.wrong | v.WORDS.no_response
     return bool(found & (v.WORDS.right - {"right", "ok"})) and found <= known
 
 
-def _could_be_accuracy(rows: Rows, name: str, in_use: bool, who: Ints) -> bool:
-    labels = rows.labels(name)
+def _may_be_verdicts(rows: Tool, name: str) -> bool:
+    labels, live = rows.labels(name), rows.live
     if v.is_about_another_trial(name) or len(labels) < 2:
         return False
-    if any({"error", "incorrect", "wrong"} & set(v.words(text)) for text in labels):
+    if any(v.has_word(text, {"error", "incorrect", "wrong"}) for text in labels):
         return True  # as in congruent_error
-    if in_use or len(labels) > 3:
+    if name in rows.taken or len(labels) > 3:
         return False
-    stimuli = any(v.colour(text) or v.condition(text) for text in labels)
-    lopsided = max(labels.values()) > 0.65 * sum(labels.values())
-    at = np.flatnonzero(rows.live)
-    stretches = changes(rows[name].codes[at]).sum() + 1
-    scattered = stretches > (sum(labels.values()) - max(labels.values())) / 2
-    if v.matches(v.NAMES.verdict, name):
-        return True
-    if stimuli or not (lopsided and scattered):
-        return False
-    return bool(groups(who[at], rows[name].codes[at]).max() > groups(who[at]).max())
+    # Errors are few, scattered, and differ within a person.
+    most, total = max(labels.values()), sum(labels.values())
+    rare = most > 0.65 * total and not any(v.colour(text) or v.condition(text) for text in labels)
+    scattered = rare and changes(rows[name].codes[live]).sum() + 1 > (total - most) / 2
+    people = rows.people.distinct(live)
+    within = scattered and count_groups(rows.people, rows[name], at=live) > people
+    return v.matches(v.NAMES.verdict, name) or bool(within)
 
 
-def _with_blanks(rows: Rows, name: str, rt: str) -> dict[str, int]:
+def _with_blanks(rows: Tool, name: str) -> dict[str, int]:
     """A column's labels. Beside a single mark, the blank of a timed response is one too."""
-    labels = rows.labels(name)
-    if len(labels) != 1:
-        return labels
-    blanks = int((rows.live & ~rows[name].filled & (simple_numbers(rows[rt]) > 0)).sum())
+    labels, blank = rows.labels(name), rows.live & ~rows[name].filled
+    blanks = int((blank & (rows[rows.rt].numbers > 0)).sum()) if len(labels) == 1 else 0
     return labels | {_BLANK: blanks} if blanks else labels
 
 
-def _is_answered(rows: Rows, marked: Mask, rt: str) -> bool:
+def _is_answered(rows: Tool, marked: Mask) -> bool:
     """Whether rows have times like any other's, as where "miss" is the opposite of "hit"."""
-    times = simple_numbers(rows[rt])
+    times = rows[rows.rt].numbers
     own, rest = (times[rows.live & (times > 0) & part] for part in (marked, ~marked))
     timed = len(rest) and len(set(own)) > max(1, (marked & rows.live).sum() / 2)
     return bool(timed and np.median(own) < np.quantile(rest, 0.9))
 
 
-def _meaning(text: str, column: str) -> int | None:
-    word = v.key(text)
-    if word in v.WORDS.no_response:
-        return MISSED
-    if (truth := v.truth(text)) is not None:
-        return int(truth != v.matches(v.ERROR, column))
-    return RIGHT if word in v.WORDS.right else WRONG if word in v.WORDS.wrong else None
-
-
-def _verdicts(rows: Rows, name: str, rt: str, options: ReadOptions) -> Accuracy:
-    given = [
-        [t or _BLANK for t in each] for each in (options.wrong, options.correct, options.missed)
-    ]
-    cells, told = rows[name], list(map(matcher, given))
-    if any(_BLANK in each for each in given):
+def _verdicts(rows: Tool, name: str) -> Accuracy:
+    options, cells, plain = rows.options, rows[name], _meanings(rows, name)
+    given = {code: [text or _BLANK for text in getattr(options, _FLAGS[code])] for code in _FLAGS}
+    if any(_BLANK in each for each in given.values()):
         cells = cells.renamed(lambda text: _BLANK if v.is_missing(text) else text)
-    elif not (options.correct or options.wrong) and _BLANK in (
-        both := _with_blanks(rows, name, rt)
-    ):
-        mark = next(iter(both))
-        text = f"{name} holds only {quoted([mark])}, and is blank for {both[_BLANK]:,} responses."
-        ways = [
-            choice("a blank is wrong", accuracy_column=name, correct=mark, wrong=_BLANK),
-            choice("a blank is right", accuracy_column=name, correct=_BLANK, wrong=mark),
-            choice("a blank was not scored", accuracy_column=name, correct=mark),
-        ]
-        meaning = _meaning(mark, name)
-        ways = ways if meaning is None else ways[::2] if meaning == RIGHT else ways[1:2]
-        if meaning != MISSED:
-            raise rows.error(text, choices=[*ways, _ALL_RIGHT])
-    labels = {t: n for t, n in cells.counts(rows.live).items() if not v.is_missing(t)}
-    meanings = {t: code for t in labels for code, test in enumerate(told) if test(t)}
+    elif not (options.correct or options.wrong) and MISSED not in plain.values():
+        _ask_about_blanks(rows, name, plain)
+    labels = {text: n for text, n in cells.counts(rows.live).items() if not v.is_missing(text)}
+    meanings = {t: code for code in sorted(given) for t in filter(matcher(given[code]), labels)}
     rest = [text for text in labels if text not in meanings]
-    if not (options.correct or options.wrong):
-        rest = [] if "2" in rest and "0" not in rest else rest  # 1 beside 2 could mean either
-        meanings |= {t: code for t in rest if (code := _meaning(t, name)) is not None}
-        for label in (t for t in rest if meanings.get(t) == MISSED):
-            if WRONG not in meanings.values() and _is_answered(rows, cells.where(label.__eq__), rt):
+    if options.correct or options.wrong:
+        if len(rest) == 1 and not (options.correct and options.wrong) and meanings:
+            meanings[rest[0]] = WRONG if options.correct else RIGHT
+    elif "2" not in rest or "0" in rest:  # 1 beside 2 could mean either
+        meanings = plain | meanings
+        for label in (text for text in rest if meanings.get(text) == MISSED):
+            if WRONG not in meanings.values() and _is_answered(rows, cells.where(label.__eq__)):
                 meanings[label] = WRONG
-    elif len(rest) == 1 and not (options.correct and options.wrong) and meanings:
-        meanings[rest[0]] = WRONG if options.correct else RIGHT
-    if unknown := [text for text in labels if text not in meanings]:
-        stray = cells.where(set(unknown).__contains__)
-        if (stray & rows.live).sum() > 1 or not options.skip_damaged:
-            text = (
-                f"{name} holds {quoted(sorted(labels))}, and not all are known as right or wrong."
-            )
-            raise rows.error(text, stray & rows.live, _codings(name, labels, meanings))
-        rows.damage_cells(stray, name, "which is neither right nor wrong")
     codes = cells.numbered(meanings.get)
-    parts = [
-        f"{quoted(found, 3)} is {word}"
-        for code, word in ((RIGHT, "right"), (WRONG, "wrong"), (MISSED, "no response"))
-        if (found := sorted(text for text in meanings if meanings[text] == code))
-    ]
-    how = f"{name}, where {listed(parts)}"
+    stray = np.isnan(codes) & cells.filled & rows.live
+    if stray.sum() > options.skip_damaged:  # A single such cell may be damage.
+        text = f"{name} holds {quoted(sorted(labels))}, and not all are known as right or wrong."
+        raise rows.error(text, *_codings(name, labels, meanings), _ALL_RIGHT, row=stray)
+    rows.damage_cells(stray, name, "which is neither right nor wrong")
+    how = explained(name, meanings, {RIGHT: "right", WRONG: "wrong", MISSED: "no response"})
     return Accuracy(np.where(codes == MISSED, 0.0, codes), codes == MISSED, how, name)
 
 
-def _codings(name: str, labels: dict[str, int], known: dict[str, int]) -> list[Choice]:
+def _ask_about_blanks(rows: Tool, name: str, plain: Meanings) -> None:
+    if _BLANK in (labels := _with_blanks(rows, name)):
+        mark = next(iter(labels))
+        text = f"{name} holds only {quoted([mark])}, and is blank for {labels[_BLANK]:,} responses."
+        unscored = choice("a blank was not scored", accuracy_column=name, correct=mark)
+        ways = {"wrong": {mark: RIGHT, _BLANK: WRONG}, "right": {mark: WRONG, _BLANK: RIGHT}}
+        ways = {blank: way for blank, way in ways.items() if way | plain == way}
+        choices = [coding(ways[b], _FLAGS, f"a blank is {b}", accuracy_column=name) for b in ways]
+        raise rows.error(text, *choices, *[unscored] * ("wrong" in ways), _ALL_RIGHT)
+
+
+def _codings(name: str, labels: dict[str, int], known: Meanings) -> list[Choice]:
     """Ways to give every label a meaning. Those that make the commonest one right come first."""
     ranked = sorted(labels, key=lambda text: -labels[text])
     rest = [text for text in ranked if text not in known]
@@ -200,31 +164,33 @@ def _codings(name: str, labels: dict[str, int], known: dict[str, int]) -> list[C
         ways += [{t: RIGHT if t == right else WRONG for t in rest} | known for right in ["", *rest]]
     ways = [way for way in ways if RIGHT in way.values() and len(set(way.values())) > 1]
     ways.sort(key=lambda way: [text for text in way if way[text] == RIGHT] != ranked[:1])
-    flags = {"correct": RIGHT, "wrong": WRONG, "missed": MISSED}
-    told = [{f: tuple(sorted(t for t in w if w[t] == c)) for f, c in flags.items()} for w in ways]
-    return [*(choice("", accuracy_column=name, **way) for way in told), _ALL_RIGHT]
+    return [coding(way, _FLAGS, accuracy_column=name) for way in ways]
 
 
-def _agreed(rows: Rows, names: list[str], rt: str, options: ReadOptions) -> Accuracy:
+def _agreed(rows: Tool, names: list[str], scored: Accuracy | None) -> Accuracy:
+    """The one answer that the columns of verdicts give, and the responses themselves."""
     names = sorted(names, key=lambda name: -sum(rows.labels(name).values()))
-    first, *others = (_verdicts(rows, name, rt, options) for name in names)
-    for other in others:
+    each = [_verdicts(rows, name) for name in names]
+    best = min(each, key=lambda found: v.matches(v.ERROR, found.column))
+    for other in each:
+        clash = rows.live & (abs(best.correct - other.correct) == 1)
         # A miss is commonly neither correct nor an error.
-        clash = rows.live & (abs(first.correct - other.correct) == 1)
-        for one in (first, other):
-            if v.matches(v.ERROR, str(one.column)):
-                clash &= one.correct == 0
+        clash &= (other.correct == 0) | (not v.matches(v.ERROR, other.column))
         if clash.any():
-            text = f"{first.column} and {other.column} disagree about whether a response was right."
-            raise rows.error(text, clash, one_of("accuracy_column", names))
-    return next((a for a in (first, *others) if not v.matches(v.ERROR, str(a.column))), first)
+            text = f"{best.column} and {other.column} disagree about whether a response was right."
+            raise rows.error(text, *one_of("accuracy_column", names), row=clash)
+    if scored and (clash := rows.live & (abs(best.correct - scored.correct) == 1)).any():
+        text = f"in {clash.sum():,} trials, {best.column} does not say {scored.how}."
+        if clash.sum() > rows.live.sum() / 2:
+            ways = _codings(best.column, rows.labels(best.column), {})
+            raise rows.error(text, *ways, _ALL_RIGHT, row=clash)
+        rows.note(text, clash)
+    return best
 
 
-def _by_answer(tool: Tool, rt: str, target: str | None) -> Accuracy | None:
+def _by_answer(rows: Tool, target: str | None) -> Accuracy | None:
     """Score the response against the right answer, or else against the colour to be named."""
-    rows = tool.rows
-    response = tool.response_column(rt)
-    if not response:
+    if not (response := rows.response_column()):
         return None
 
     def plain(text: str) -> str:
@@ -232,12 +198,8 @@ def _by_answer(tool: Tool, rt: str, target: str | None) -> Accuracy | None:
 
     given = rows[response].renamed(lambda text: plain(first_in_list(text)))
     for name in [*rows.find(f"{v.ANSWER}|correct"), *filter(None, [target])]:
-        if name == response:
-            continue
-        wanted = rows[name].renamed(plain)
-        numbers = {text: number for number, text in enumerate(wanted.levels)}
-        same = given.numbered(numbers.get) == wanted.numbered(numbers.get)
-        if same[rows.live].sum() > (given.filled & rows.live).sum() / 2:
+        same = given.equals(rows[name].renamed(plain))
+        if name != response and same[rows.live].sum() > (given.filled & rows.live).sum() / 2:
             correct = np.where(rows[name].filled, same, np.nan)
             return Accuracy(correct, rows.nothing, f"whether {response} equals {name}")
     return None

@@ -1,293 +1,243 @@
 """Which trials were congruent: from labels, from codes, or from the word and its ink."""
 
-from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from ..dataset import Caution
 from ..findings import Choice, Refusal, choice, listed, one_of, quoted, shown
-from ..options import ReadOptions, matcher
+from ..options import matcher
 from ..table import vocabulary as v
-from ..table.rows import Rows
-from ..table.text_column import Ints, Mask, by_group
-from .word_and_ink import (
-    CONGRUENT,
-    INCONGRUENT,
-    NEUTRAL,
-    UNKNOWN,
-    WordAndInk,
-    colour_choices,
-    from_stimulus_names,
-    word_and_ink,
-)
+from ..table.numbers import Ints, Mask
+from ..table.text_column import by_group
+from ..tools.base import Tool
+from .codes import CONGRUENT, INCONGRUENT, NEUTRAL, UNKNOWN, Meanings, coding, explained
+from .word_and_ink import WordAndInk, colour_choices, named_pair, word_and_ink
+
+_FLAGS = {code: v.CONDITIONS[code] for code in (CONGRUENT, INCONGRUENT, NEUTRAL)}
 
 
-@dataclass(frozen=True)
-class Condition:
-    column: str | None  # None where it comes from the word and the ink
+class Condition(NamedTuple):
+    column: str  # blank where it comes from the word and the ink
     codes: Ints
     how: str
     is_flag: bool = False
     own_names: tuple[str, str] | None = None  # where the two sides are not kinds of congruency
 
 
-def find_condition(rows: Rows, options: ReadOptions) -> tuple[Condition, WordAndInk | None] | None:
+def find_condition(rows: Tool, colours: WordAndInk | None) -> Condition | None:
     """None where the file has no sign of a condition."""
+    options, sure = rows.options, colours if colours and not colours.doubt else None
     if options.condition_column == "@none":
-        alike = np.full(len(rows), NEUTRAL, dtype=np.int8)
-        return Condition(None, alike, "no congruency is read"), None
-    colours = word_and_ink(rows, options)
+        return Condition("", np.full(len(rows), NEUTRAL, dtype=np.int8), "no congruency is read")
     if options.condition_column or options.congruent or options.incongruent or options.neutral:
-        told = _as_told(rows, options, colours)
-        _caution_if_overruled(
-            rows, told, colours or word_and_ink(rows, replace(options, ink_column=None))
-        )
-        return told, colours
+        told = _as_told(rows, colours, sure)
+        _check(rows, told, colours or word_and_ink(rows, options.word_column), most=1)
+        return told
     if options.ink_column != "@none" and (options.word_column or options.ink_column):
-        rows.confirm_letters()
-        if not colours:
-            text = "name both columns, with --word-column and --ink-column."
-            raise rows.error(text, choices=colour_choices(rows, None))
-        if colours.doubt:
-            rows.note(f"{colours.doubt}. They are taken to differ.")
-        return _from_colours(colours), colours
+        return _from_colours(rows, colours)
     if found := labelled(rows):
-        return _agreed(rows, found, colours), colours
-    rows.confirm_letters()
-    coded = [name for name in rows.find(v.NAMES.condition) if 1 < len(rows.labels(name)) < 5]
-    if colours and not colours.doubt:
+        return _agreed(rows, found, sure)
+    rows.confirm_letters(v.WORD)
+    coded = [name for name in rows.factors() if v.matches(v.NAMES.condition, name)]
+    if sure:
         for name in coded:
-            _check_codes(rows, name, colours)
-        return _from_colours(colours), colours
+            _check_codes(rows, name, sure)
+        return _from_colours(rows, sure)
     for name in rows.find(f"{v.NAMES.condition}|stim.*|image|picture|item"):
-        if (codes := from_stimulus_names(rows[name], rows.labels(name))) is not None:
-            return Condition(name, codes, f"the colours named in {name}"), None
+        if set(map(named_pair, rows.labels(name))) == {CONGRUENT, INCONGRUENT}:
+            codes = rows[name].numbered(named_pair).astype(np.int8)
+            return Condition(name, codes, f"the colours named in {name}")
     if coded:
         raise _which_code(rows, coded, colour_choices(rows, colours))
     if colours:
         text = f"the condition is not given, and {colours.doubt}."
-        raise rows.error(text, choices=condition_choices(rows, colours))
+        raise rows.error(text, *condition_choices(rows, colours))
     return None
 
 
-def condition_choices(rows: Rows, colours: WordAndInk | None) -> list[Choice]:
+def condition_choices(rows: Tool, colours: WordAndInk | None) -> list[Choice]:
     """Where nothing is named as the condition, the columns that could hold it."""
     taken = f"{v.ACCURACY}|{v.ERROR}|{v.RESPONSE}|{v.ANSWER}|{v.PARTICIPANT}|{v.SESSION}"
-    few = [name for name in rows.own if 1 < len(rows.labels(name)) < 5]
-    names = [n for n in few if not v.matches(taken, n) and not any(map(v.colour, rows.labels(n)))]
+    names = [name for name in rows.factors() if not any(map(v.colour, rows.labels(name)))]
+    names = [name for name in names if not v.matches(taken, name)]
     return colour_choices(rows, colours) + one_of("condition_column", names)
 
 
-def _from_colours(colours: WordAndInk) -> Condition:
+def _from_colours(rows: Tool, colours: WordAndInk | None) -> Condition:
+    rows.confirm_letters(v.WORD)
+    if not colours:
+        text = "name both columns, with --word-column and --ink-column."
+        raise rows.error(text, *colour_choices(rows, None))
+    if colours.doubt:
+        rows.note(f"{colours.doubt}. They are taken to differ.")
     how = f"whether the word in {colours.word} names the ink in {colours.ink}"
-    return Condition(None, colours.condition, how)
+    return Condition("", colours.codes, how)
 
 
-def _which_code(rows: Rows, names: list[str], others: list[Choice]) -> Refusal:
-    """Offer every way to give all of a column's codes a condition."""
+def _which_code(rows: Tool, names: list[str], others: list[Choice]) -> Refusal:
+    """Offer every way to give all of a column's codes a condition, the most even first."""
     name = min(names, key=lambda name: not v.matches(".*([ck]ong|interf|compat).*", name))
     labels = sorted(rows.labels(name))
-    sides = (v.CONGRUENT, v.INCONGRUENT, v.NEUTRAL)
-    ways = [
-        {side: tuple(t for t, s in zip(labels, way, strict=True) if s == side) for side in sides}
-        for way in sorted(product(sides, repeat=len(labels) * (len(labels) < 7)), key=_unevenness)
-        if v.CONGRUENT in way and v.INCONGRUENT in way
-    ]
+    every = product(_FLAGS, repeat=len(labels)) if len(labels) < 7 else ()
+    ways = [way for way in every if CONGRUENT in way and INCONGRUENT in way]
+    ways.sort(key=lambda w: (abs(w.count(CONGRUENT) - w.count(INCONGRUENT)), w.count(NEUTRAL)))
+    told = [coding(dict(zip(labels, w, strict=True)), _FLAGS, condition_column=name) for w in ways]
     others = others + one_of("condition_column", (other for other in names if other != name))
-    codings = [choice("", condition_column=name, **way) for way in ways]
     text = f"{name} holds {quoted(labels)}, and nothing says which is congruent."
-    if not codings:
-        text += " Give each value to --congruent, --incongruent or --neutral."
-    return rows.error(text, choices=[*codings[:6], *others, *codings[6:]])
+    text += " Give each value to --congruent, --incongruent or --neutral." * (not ways)
+    return rows.error(text, *told[:6], *others, *told[6:])
 
 
-def _unevenness(way: tuple[str, ...]) -> tuple[int, int]:
-    return abs(way.count(v.CONGRUENT) - way.count(v.INCONGRUENT)), way.count(v.NEUTRAL)
-
-
-def _check_codes(rows: Rows, name: str, colours: WordAndInk) -> None:
-    """A column of codes that mostly follows the word and its ink must always follow them."""
-    at = rows.live & rows[name].filled & np.isin(colours.condition, (CONGRUENT, INCONGRUENT))
-    share = by_group(np.where(at, colours.condition == CONGRUENT, np.nan), rows[name].codes, "mean")
-    usual = np.where(share > 0.5, CONGRUENT, INCONGRUENT)
-    clash = at & (usual != colours.condition)
-    follows = len(set(usual[at])) > 1 and clash.sum() < at.sum() / 10
-    if clash.any() and (follows or v.matches(f"{v.NAMES.flag}|{v.NAMES.congruency}", name)):
-        text = f"{name} does not always agree with {colours.word} and {colours.ink}."
-        by_codes = choice(condition_column=name, ink_column="@none")
-        raise rows.error(text, clash, [*colour_choices(rows, colours), by_codes])
-
-
-def _coded(rows: Rows, name: str, meanings: dict[str, int], is_flag: bool = False) -> Condition:
+def _coded(rows: Tool, name: str, meanings: Meanings, is_flag: bool = False) -> Condition:
     codes = rows[name].numbered(lambda text: meanings.get(text, UNKNOWN)).astype(np.int8)
-    parts = [
-        f"{quoted(labels, 3)} is {condition}"
-        for code, condition in enumerate(v.CONDITIONS)
-        if (labels := sorted(text for text in meanings if meanings[text] == code))
-        and [text.casefold() for text in labels] != [condition]
-    ]
-    return Condition(name, codes, f"{name}, where {listed(parts)}" if parts else name, is_flag)
+    return Condition(name, codes, explained(name, meanings, dict(enumerate(v.CONDITIONS))), is_flag)
 
 
-def labelled(rows: Rows) -> list[Condition]:
+def labelled(rows: Tool) -> list[Condition]:
     """The conditions by each column that spells them out."""
-    names = (name for name in rows.own if not v.is_about_another_trial(name))
-    return [found for name in names if (found := _by_labels(rows, name))]
+    names = [name for name in rows.own if not v.is_about_another_trial(name)]
+    names = [name for name in names if not v.matches(f"{v.ACCURACY}|{v.RESPONSE}|{v.ANSWER}", name)]
+    return [
+        c for name in names if (c := _by_labels(rows, name, v.matches(v.NAMES.condition, name)))
+    ]
 
 
-def _by_labels(rows: Rows, name: str, told: bool = False) -> Condition | None:
+def _by_labels(rows: Tool, name: str, fitting: bool) -> Condition | None:
+    """A `fitting` column is named as the condition, by the file or by the user."""
     labels = rows.labels(name)
-    if not labels or (not told and v.matches(f"{v.ACCURACY}|{v.RESPONSE}|{v.ANSWER}", name)):
-        return None
-    truths = {text: v.truth(text) for text in labels}
-    known = {text: truth for text, truth in truths.items() if truth is not None}
-    in_words = not any(text[0].isdigit() for text in known)
+    full, short = (_meanings(labels, short) for short in (False, True))
+    truths = {text: truth for text in labels if (truth := v.truth(text)) is not None}
+    in_words = not any(text[0].isdigit() for text in truths)
     if v.matches(v.NAMES.flag, name) or (v.matches(v.NAMES.congruency, name) and in_words):
-        rest = {text: v.condition(text, short=True) for text in labels if text not in known}
-        stray = sum(labels[text] for text in rest if rest[text] != v.NEUTRAL)
-        numbers = any(text.lstrip("-")[:1].isdigit() for text in rest)
-        if known and not numbers and stray < sum(labels.values()) / 20:
-            flipped = v.matches("(is|stroop|trial|stim)?(in[ck]o|conflict).*", name)
-            meanings = {
-                t: CONGRUENT if truth != flipped else INCONGRUENT for t, truth in known.items()
-            }
-            meanings |= {text: NEUTRAL for text in rest if rest[text] == v.NEUTRAL}
+        flipped = v.matches("(is|stroop|trial|stim)?(in[ck]o|conflict).*", name)
+        meanings = {text: NEUTRAL for text in short if short[text] == NEUTRAL}
+        meanings |= {t: INCONGRUENT if truths[t] == flipped else CONGRUENT for t in truths}
+        stray = {text: count for text, count in labels.items() if text not in meanings}
+        numbers = any(text.lstrip("-")[:1].isdigit() for text in stray)
+        if truths and not numbers and sum(stray.values()) < sum(labels.values()) / 20:
             return _coded(rows, name, meanings, is_flag=True)
-    for short in (True, False):
-        named = {text: found for text in labels if (found := v.condition(text, short))}
-        sides = set(named.values()) - {v.NEUTRAL}
-        fitting = told or v.matches(v.NAMES.condition, name)
-        if short:  # C and I could stand for anything, and need more to go on
-            spelled = all(len(text) > 2 for text in named) and len(named) == len(labels)
-            enough = len(sides) == 2 and (fitting or (spelled and "same" not in named))
-        else:
-            enough = len(sides) == 2 or bool(sides and (fitting or len(set(named.values())) > 1))
-        if enough:
-            return _coded(rows, name, {t: v.CONDITIONS.index(c) for t, c in named.items()})
-    return None
+    # C and I could stand for anything, and need more to go on.
+    spelled = all(len(text) > 2 and text in short and text != "same" for text in labels)
+    if {CONGRUENT, INCONGRUENT} <= set(short.values()) and (fitting or spelled):
+        return _coded(rows, name, short)
+    kinds = set(full.values())
+    return _coded(rows, name, full) if len(kinds) > 1 or (fitting and kinds - {NEUTRAL}) else None
 
 
-def _clash(rows: Rows, first: Ints, second: Ints) -> Mask:
-    return np.asarray(rows.live & (first != second) & (first != UNKNOWN) & (second != UNKNOWN))
+def _meanings(labels: dict[str, int], short: bool = False) -> Meanings:
+    return {
+        text: v.CONDITIONS.index(found) for text in labels if (found := v.condition(text, short))
+    }
 
 
-def _agreed(rows: Rows, found: list[Condition], colours: WordAndInk | None) -> Condition:
+def _comparable(rows: Tool, first: Ints, second: Ints, neutral: bool = False) -> Mask:
+    """The rows to which two witnesses both give a condition, and if `neutral` that one too."""
+    kinds = [CONGRUENT, INCONGRUENT] + [NEUTRAL] * neutral
+    return rows.live & np.isin(first, kinds) & np.isin(second, kinds)
+
+
+def _agreed(rows: Tool, found: list[Condition], colours: WordAndInk | None) -> Condition:
     """The one answer that all the columns give."""
     # Labels can tell neutral trials apart, and a true-or-false column cannot.
     best = max(found, key=lambda c: (not c.is_flag, (c.codes != UNKNOWN)[rows.live].sum()))
     for other in found:
-        clash = _clash(rows, best.codes, other.codes) & ~(other.is_flag & (best.codes == NEUTRAL))
-        if clash.any():
-            names = [str(condition.column) for condition in found]
+        differ = (best.codes != other.codes) & ~(other.is_flag & (best.codes == NEUTRAL))
+        if (clash := differ & _comparable(rows, best.codes, other.codes, neutral=True)).any():
             text = f"{best.column} and {other.column} disagree about the condition."
-            raise rows.error(text, clash, one_of("condition_column", names))
-    if colours and not colours.doubt:
-        clash = _clash(rows, best.codes, colours.condition)
-        if not best.is_flag:  # a lab may call SKY in red incongruent, or RED in white neutral
-            clash &= (colours.condition != NEUTRAL) & (best.codes != NEUTRAL)
-        if clash.any():
-            row = int(clash.argmax())
-            text = (
-                f"{best.column} says {v.CONDITIONS[best.codes[row]]}, but the word "
-                f"{shown(rows[colours.word][row])} in the ink {shown(rows[colours.ink][row])} is "
-                f"{v.CONDITIONS[colours.condition[row]]}."
-            )
-            by_colours = "the word and the ink are right"
-            choices = [replace(each, when=by_colours) for each in colour_choices(rows, colours)]
-            choices.append(choice(f"{best.column} is right", condition_column=str(best.column)))
-            swapped = np.where(best.codes == UNKNOWN, UNKNOWN, INCONGRUENT - best.codes)
-            if _clash(rows, swapped, colours.condition).any():
-                text += f" They disagree in {clash.sum():,} of {rows.live.sum():,} trials."
-            else:
-                text += " They disagree in every trial, so the codes seem to be swapped."
-                choices.insert(0, _swap(rows, str(best.column), swapped))
-            raise rows.error(text, row, choices)
+            names = (each.column for each in found)
+            raise rows.error(text, *one_of("condition_column", names), row=clash)
+    # A lab may call SKY in red incongruent, or RED in white neutral.
+    _check(rows, best, colours, 0, neutral=best.is_flag)
     return best
 
 
-def _swap(rows: Rows, name: str, codes: Ints) -> Choice:
-    sides = {
-        c: tuple(rows[name].counts(rows.live & (codes == n))) for n, c in enumerate(v.CONDITIONS)
-    }
-    return choice("they are swapped", condition_column=name, **sides)
+def _check_codes(rows: Tool, name: str, colours: WordAndInk) -> None:
+    """A column of codes that mostly follows the word and its ink must always follow them."""
+    at = _comparable(rows, colours.codes, colours.codes) & rows[name].filled
+    share = by_group(np.where(at, colours.codes == CONGRUENT, np.nan), rows[name].codes, "mean")
+    usual = np.select([~at, share > 0.5], [UNKNOWN, CONGRUENT], INCONGRUENT)
+    follows = len(set(usual[at])) > 1 and (usual != colours.codes)[at].mean() < 0.1
+    if follows or v.matches(f"{v.NAMES.flag}|{v.NAMES.congruency}", name):
+        _check(rows, Condition(name, usual, ""), colours, 0, ink_column="@none")
 
 
-def _contradicted(rows: Rows, found: Condition, colours: WordAndInk) -> tuple[Mask, int]:
-    """The rows in which the word and its ink say the opposite, and how many could."""
-    both = rows.live & np.isin([found.codes, colours.condition], (CONGRUENT, INCONGRUENT)).all(0)
-    return both & (found.codes != colours.condition), int(both.sum())
+def _check(
+    rows: Tool,
+    found: Condition,
+    colours: WordAndInk | None,
+    most: float,
+    neutral: bool = False,
+    **overrule: str,
+) -> None:
+    """Check a column against the word and its ink. Stop if over `most` of the trials disagree."""
+    if not colours or colours.doubt:
+        return
+    both = _comparable(rows, found.codes, colours.codes, neutral)
+    if not (clash := both & (found.codes != colours.codes)).any():
+        return
+    name, row, share = found.column, int(clash.argmax()), clash.sum() / both.sum()
+    where = f"in {clash.sum():,} of {both.sum():,} trials"
+    word, ink, cell = (shown(rows[n][row]) for n in (colours.word, colours.ink, name))
+    text = f"{name} is {cell}, but {word} in {colours.word} and {ink} in {colours.ink} make it"
+    text += f" {_FLAGS[colours.codes[row]]}."
+    if share <= most:
+        fact = f"The conditions were taken from {name}, although {colours.word} and {colours.ink}"
+        advice = "The effect may have the wrong sign." * bool(share > 0.5)
+        rows.found.cautions.append(Caution(f"{fact} say the opposite {where}.", advice))
+        return rows.note(text, row)
+    # Codes that the user gave outrank the colours, so only other codes can mend them.
+    choices = colour_choices(rows, colours, "the word and the ink are right") * (not most)
+    choices.append(choice(f"{name} is right", condition_column=name, **overrule))
+    if most or (colours.codes == INCONGRUENT - found.codes)[both].all():
+        swap = {
+            t: INCONGRUENT - c
+            for c in _FLAGS
+            for t in rows[name].counts(rows.live & (found.codes == c))
+        }
+        choices.insert(0, coding(swap, _FLAGS, "the codes are swapped", condition_column=name))
+    text += f" They disagree {where if share < 1 else 'in every trial'}."
+    raise rows.error(text, *choices, row=row)
 
 
-def _caution_if_overruled(rows: Rows, told: Condition, colours: WordAndInk | None) -> None:
-    if colours and not colours.doubt:
-        clash, among = _contradicted(rows, told, colours)
-        if clash.any():
-            fact = (
-                f"The conditions were taken from {told.column}, although {colours.word} and "
-                f"{colours.ink} say the opposite in {clash.sum():,} of {among:,} trials."
-            )
-            advice = "The effect may have the wrong sign." * bool(clash.sum() > among / 2)
-            rows.found.cautions.append(Caution(fact, advice))
-
-
-def _as_told(rows: Rows, options: ReadOptions, colours: WordAndInk | None) -> Condition:
-    told = [matcher(values) for values in (options.congruent, options.neutral, options.incongruent)]
-    if options.condition_column:
-        name = rows.require(options.condition_column, "condition-column")
-    else:
-        fits = [n for n in rows.own if any(test(t) for t in rows.labels(n) for test in told)]
-        fits = [name for name in fits if v.matches(v.NAMES.condition, name)] or fits
-        if len(fits) != 1:
-            text = "no one column holds the values that you gave for the conditions."
-            raise rows.error(text, choices=one_of("condition_column", fits))
-        name = fits[0]
+def _as_told(rows: Tool, colours: WordAndInk | None, sure: WordAndInk | None) -> Condition:
+    options = rows.options
+    told = {code: matcher(values) for code in _FLAGS if (values := getattr(options, _FLAGS[code]))}
+    fits = [n for n in rows.own if any(any(map(test, rows.labels(n))) for test in told.values())]
+    fits = [name for name in fits if v.matches(v.NAMES.condition, name)] or fits
+    if not options.condition_column and len(fits) != 1:
+        text = "no one column holds the values that you gave for the conditions."
+        raise rows.error(text, *one_of("condition_column", fits))
+    name = rows.require(options.condition_column or fits[0], "condition-column")
     labels = rows.labels(name)
-    if not (options.congruent or options.incongruent or options.neutral):
-        if found := _by_labels(rows, name, told=True):
+    if not told:
+        if found := _by_labels(rows, name, fitting=True):
             return found
-        if colours and options.word_column and options.ink_column:
-            rows.confirm_letters()
-            return _from_colours(colours)
+        if options.word_column and options.ink_column and colours:
+            return _from_colours(rows, colours)
         if len(labels) < 2:
             raise rows.error(f"{name} does not hold conditions. Check --condition-column.")
         raise _which_code(rows, [name], colour_choices(rows, colours))
-    meanings = {}
     for text in labels:
-        codes = [code for code, test in enumerate(told) if test(text)]
-        if len(codes) > 1:
-            raise rows.error(
-                f"{shown(text)} in {name} fits {listed(f'--{v.CONDITIONS[c]}' for c in codes)}. "
-                "Give each value to one of them."
-            )
-        if codes or (label := v.condition(text)):
-            meanings[text] = codes[0] if codes else v.CONDITIONS.index(str(label))
+        if len(flags := [f"--{_FLAGS[code]}" for code in told if told[code](text)]) > 1:
+            fault = f"{shown(text)} in {name} fits {listed(flags)}."
+            raise rows.error(f"{fault} Give each value to one of them.")
+    meanings = _meanings(labels) | {t: code for code in told for t in filter(told[code], labels)}
     if len(set(meanings.values())) < min(2, len(labels)):
         raise _which_code(rows, [name], [])
     found = _coded(rows, name, meanings)
-    if not colours or colours.doubt:
-        return replace(found, own_names=_own_names(name, meanings))
-    clash, among = _contradicted(rows, found, colours)
-    text = f"{colours.word} and {colours.ink} contradict your codes in {clash.sum():,} trials."
-    if clash.sum() > among / 2:
-        swap = {
-            v.CONDITIONS[INCONGRUENT - code]: tuple(t for t in meanings if meanings[t] == code)
-            for code in meanings.values()
-        }
-        right = choice("those columns are right (in place of your codes)", **swap)
-        raise rows.error(text, clash, [right, choice("your codes are right", ink_column="@none")])
-    if clash.any():
-        rows.note(text, clash)
-    return found
+    _check(rows, found, sure, 0.5, ink_column="@none")
+    return found if sure else found._replace(own_names=_own_names(name, meanings))
 
 
-def _own_names(name: str, meanings: dict[str, int]) -> tuple[str, str] | None:
+def _own_names(name: str, meanings: Meanings) -> tuple[str, str] | None:
     """What the file calls the two sides, if they are something else, such as threat and neutral."""
     sides = [[t for t in meanings if meanings[t] == code] for code in (CONGRUENT, INCONGRUENT)]
     if all(len(t) < 3 or v.truth(t) is not None for t in meanings):
         if name.isdigit() or v.matches(f"{v.NAMES.condition}|.*stroop.*", name):
             return None
         sides = [[f"{name} {text}" for text in side] for side in sides]
-    elif any(v.condition(text, short=True) == v.INCONGRUENT for text in meanings):
+    elif INCONGRUENT in _meanings(meanings, short=True).values():
         return None
     return "/".join(sorted(sides[0])), "/".join(sorted(sides[1]))

@@ -1,20 +1,17 @@
-"""Who did each trial, in which session, and in which run of the experiment."""
+"""Who did each trial, and in which session."""
 
 import re
-from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
-import pandas as pd
 
 from ..findings import choice, one_of, quoted, shown
-from ..options import ReadOptions
 from ..table import vocabulary as v
-from ..table.rows import Rows
-from ..table.text_column import Cells, Ints, Mask, by_group, firsts, groups
+from ..table.text_column import Cells, by_group, count_groups, firsts
 from ..tools.base import Tool
 
 BLANK_ID = "(blank)"
-BY_PLACE = ("@file", "@folder", "@run")
+_SPOKEN = {"@file": "the file name", "@folder": "the folder's name", "@run": "each run"}
 _SESSION_IN_NAME = re.compile(
     r"(.+?)(?:[-_ ]+|(?<=\d))"
     r"(?:(?:session|sess|ses|day|visit|run|block|part)[-_ ]?0*(\d+)|(pre|post|retest))(?:[-_ ].*)?",
@@ -22,162 +19,114 @@ _SESSION_IN_NAME = re.compile(
 )
 
 
-@dataclass
-class People:
-    ids: Cells
-    sessions: Cells
-    runs: Ints
-    named: Mask  # the id was in the data, and is not just the name of the file
-    columns: list[str]  # of the ids
-    session_column: str | None
+def identify(rows: Tool) -> None:
+    """Set `people`, `sessions`, `id_columns` and `has_id`."""
+    by_run = rows.places["@run"] = _run_names(rows)
+    told = list(dict.fromkeys(rows.options.participant_column))
+    names = [] if told else id_columns(rows)
+    each = [rows[name] for name in names]
+    sizes = {ids.distinct(rows.live) for ids in each}
+    if each[1:] and sizes != {count_groups(*each, at=rows.live)}:
+        text = f"{quoted(names)} could each be the participant, and they differ."
+        raise rows.error(text, *one_of("participant_column", names))
+    names = told or names[:1]
+    several = by_run.distinct(rows.live) > rows.per_sheet(str).distinct(rows.live)
+    take_ids(rows, names, "each run in the file" if several else "the file name")
+    if not (names or rows.options.session_column or rows.first(rows.session)):
+        _split_file_names(rows)
+    elif names and names[0] not in rows.places:
+        _fill_blanks(rows, rows.id_columns[0])
+    mangled = rows.people.like(r"\d([.,]\d+)?e\+\d+")
+    rows.damage(mangled, "a spreadsheet has rounded this id, which others may now share")
 
 
-def identify(tool: Tool, options: ReadOptions) -> People:
-    rows, runs = tool.rows, tool.runs
-    names = told_id_columns(rows, options) or _the_id_column(tool)
-    by_file = _cells(rows, "@run", runs)
-    session = options.session_column
-    if not session:
-        session = rows.first(tool.session)
-    elif session not in BY_PLACE:
-        session = rows.require(session, "session-column")
-    sessions = rows.constant("1")
-    if not names:
-        ids, named = by_file, rows.nothing
-        if not session:
-            ids, sessions = _split_file_names(rows, ids)
-        several = by_file.distinct(rows.live) > len(np.unique(rows.sheet[rows.live]))
-        rows.decide(f"Participant: {'each run in the file' if several else 'the file name'}.")
-    else:
-        parts = [_cells(rows, name, runs) for name in names]
-        ids = _joined(parts) if len(parts) > 1 else parts[0]
-        named = np.full(len(rows), not set(names) <= set(BY_PLACE))
-        if names[0] not in BY_PLACE:
-            ids, unnamed = _fill_blanks(rows, names[0], ids, runs, by_file)
-            named &= ~unnamed
-        rows.decide(f"Participant: {' with '.join(map(_spoken, names))}.")
-    if session:
-        sessions = _cells(rows, session, runs)
-        sessions = sessions.renamed(lambda text: re.sub(r"^0*(\d+)([.,]0)?$", r"\1", text) or "1")
+def take_ids(rows: Tool, names: list[str], otherwise: str) -> None:
+    """Read the ids from these columns, or else go by the run, and read the sessions."""
+    rows.id_columns = names = [rows.require(name, "participant-column") for name in names]
+    rows.people = reduce(Cells.joined, (rows[name] for name in names or ["@run"]))
+    rows.has_id = np.full(len(rows), not set(names) <= rows.places.keys())
+    rows.decide(f"Participant: {' with '.join(map(_spoken, names)) or otherwise}.")
+    rows.taken |= set(names)
+    if session := rows.options.session_column or rows.first(rows.session):
+        rows.taken.add(session := rows.require(session, "session-column"))
+        rows.sessions = rows[session].renamed(
+            lambda t: re.sub(r"^0*(\d+)([.,]0)?$", r"\1", t) or "1"
+        )
         rows.decide(f"Session: {_spoken(session)}.")
-    mangled = ids.where(re.compile(r"\d([.,]\d+)?[eE]\+\d+").fullmatch)
-    rows.damage(mangled, lambda _: "a spreadsheet has rounded this id, which others may now share")
-    return People(ids, sessions, runs, named, names, session)
-
-
-def told_id_columns(rows: Rows, options: ReadOptions) -> list[str]:
-    names = dict.fromkeys(options.participant_column)
-    return [n if n in BY_PLACE else rows.require(n, "participant-column") for n in names]
 
 
 def _spoken(name: str) -> str:
-    places = {"@folder": "the folder's name", "@run": "each run"}
-    return places.get(name, "the file name") if name.startswith("@") else name
+    return _SPOKEN.get(name, "the file name") if name.startswith("@") else name
 
 
-def _cells(rows: Rows, place: str, runs: Ints) -> Cells:
-    """A column, or the labels that @file, @folder or @run stands for."""
-    if place != "@run":
-        return rows.by_place(place) if place in BY_PLACE else rows[place]
+def _run_names(rows: Tool) -> Cells:
     # Runs with no trials are numbered last, so that the others are 1, 2, 3 and so on.
     at = np.concatenate([np.flatnonzero(rows.live), np.flatnonzero(rows.content & ~rows.live)])
-    first = at[firsts(runs[at])]
-    numbers = pd.Series(first).groupby(rows.sheet[first]).cumcount() + 1
-    with_trials = np.bincount(rows.sheet[first], rows.live[first])
-    labels = [""] * (int(runs.max(initial=0)) + 1)
-    for row, number in zip(first, numbers, strict=True):
-        several = bool(number > 1 or with_trials[rows.sheet[row]] > 1)
-        labels[runs[row]] = rows.sheets[rows.sheet[row]].stem + f" run {number}" * several
-    return Cells.of(runs, labels)
+    first = at[firsts(rows.runs[at])]
+    numbers = by_group(first, rows.sheet[first], "cumcount") + 1
+    several = (numbers > 1) | (by_group(rows.live[first], rows.sheet[first], "sum") > 1)
+    names = [""] * (int(rows.runs.max(initial=0)) + 1)
+    for row, number, numbered in zip(first, numbers, several.tolist(), strict=True):
+        names[rows.runs[row]] = rows.sheet_of(row).stem + f" run {number:.0f}" * numbered
+    return Cells.of(rows.runs, names)
 
 
-def _joined(parts: list[Cells]) -> Cells:
-    codes = groups(*(cells.codes for cells in parts))
-    return Cells.of(codes, ["_".join(cells[row] for cells in parts) for row in firsts(codes)])
-
-
-def _split_file_names(rows: Rows, ids: Cells) -> tuple[Cells, Cells]:
+def _split_file_names(rows: Tool) -> None:
     """p1_session1 and p1_session2 are one person."""
-    found = {text: _SESSION_IN_NAME.fullmatch(text) for text in ids.levels if text}
+    found = {text: _SESSION_IN_NAME.fullmatch(text) for text in rows.people.levels}
     parts = {t: (m[1], (m[2] or m[3]).lower()) for t, m in found.items() if m and " run " not in t}
     if len({session for _, session in parts.values()}) < 2:
-        return ids, rows.constant("1")
-    people = {person for person, _ in parts.values()}
-    if len(people) == 1 and len(parts) > 1:
-        rows.ask(
-            f"{quoted(parts, 3)} may be several people or one person's sessions.",
-            [
-                choice("they are several", participant_column="@file"),
-                choice("they are one", participant_column="@folder", session_column="@file"),
-            ],
-        )
+        return
+    if len({person for person, _ in parts.values()}) == 1:
+        text = f"{quoted(parts, 3)} may be several people or one person's sessions."
+        one = choice("they are one", participant_column="@folder", session_column="@file")
+        rows.ask(text, choice("they are several", participant_column="@file"), one)
     rows.decide("Session: the end of the file name.")
-    return (
-        ids.renamed(lambda text: parts.get(text, (text, "1"))[0]),
-        ids.renamed(lambda text: parts.get(text, (text, "1"))[1]),
-    )
+    rows.sessions = rows.people.renamed(lambda text: parts.get(text, (text, "1"))[1])
+    rows.people = rows.people.renamed(lambda text: parts.get(text, (text, "1"))[0])
 
 
-def id_columns(tool: Tool) -> list[str]:
+def id_columns(rows: Tool) -> list[str]:
     """The columns named as the participant. The id may be in a row that is not a trial."""
-    rows = tool.rows
-    for pattern in tool.participant:
-        names = [
-            name
+    for pattern in rows.participant:
+        filled = {
+            name: rows.filled(name).sum()
             for name, cells in rows.columns.items()
-            if v.matches(pattern, name)
-            and (cells.filled & rows.content).any()
+            if v.matches(pattern, name) and (cells.filled & rows.content).any()
             # A different id in every row counts rows, not people.
-            and not (v.key(name) == "id" and cells.distinct(rows.live) > rows.live.sum() / 2)
-        ]
-        if names:
-            filled = {name: (rows[name].filled & rows.live).sum() for name in names}
-            return [name for name in names if 2 * filled[name] >= max(filled.values())]
+            if not (v.key(name) == "id" and cells.distinct(rows.live) > rows.live.sum() / 2)
+        }
+        if filled:
+            return [name for name in filled if 2 * filled[name] >= max(filled.values())]
     return []
 
 
-def _the_id_column(tool: Tool) -> list[str]:
-    names = id_columns(tool)
-    each = [tool.rows[name].codes[tool.rows.live] for name in names]
-    if len(names) > 1 and len({groups(c).max() for c in each} | {groups(*each).max()}) > 1:
-        text = f"{quoted(names)} could each be the participant, and they differ."
-        raise tool.rows.error(text, choices=one_of("participant_column", names))
-    return names[:1]
-
-
-def _fill_blanks(
-    rows: Rows, name: str, ids: Cells, runs: Ints, by_file: Cells
-) -> tuple[Cells, Mask]:
-    """The ids with none blank, and the rows for which the file's name had to stand in."""
+def _fill_blanks(rows: Tool, name: str) -> None:
+    """A blank id is that of its run, if the run has one, and else the run's name."""
+    ids, runs, stand_in = rows.people, rows.runs, rows["@run"]
     blank = ids.one_of(["", "n/a", "null", "undefined", "nan"])
     if not (blank & rows.live).any():
-        return ids, rows.nothing
+        return
     known = np.where(blank | ~rows.content, np.nan, ids.codes)
     low, high = by_group(known, runs, "min"), by_group(known, runs, "max")
-    unnamed = blank & np.isnan(low)
-    nameless = np.unique(runs[unnamed & rows.live])
-    unnamed &= np.isin(runs, nameless)
-    if len(nameless) == 1 and np.isin(rows.sheet[unnamed], rows.sheet[~blank & rows.content]).all():
-        by_file = rows.constant(BLANK_ID)
-    if len(nameless):
+    unnamed = rows.like(np.isnan(low) & rows.live, runs)
+    beside_others = rows.like(~blank & rows.content, rows.sheet)[unnamed].all()
+    if count_groups(runs, at=unnamed) == 1 and beside_others:
+        stand_in = rows.constant(BLANK_ID)
+    if unnamed.any():
         row = int((unnamed & rows.live).argmax())
-        rows.note(f"{name} is empty, so this run goes by {shown(by_file[row])}.", row)
+        rows.note(f"{name} is empty, so this run goes by {shown(stand_in[row])}.", row)
     ids = Cells(np.where(blank & (low == high), low, ids.codes).astype(np.int64), ids.values)
     lost = blank & (low < high) & rows.live
-    at = np.flatnonzero(rows.live)
-    if lost[at].mean() > 0.5 and not lost[at[0]] and ids.distinct(~blank) == (~blank).sum():
-        raise rows.error(
-            f"{name} is given only in each participant's first row. Fill it down into their "
-            "other rows (in Excel: unmerge the cells, select them, and press Ctrl+D).",
-            lost,
-        )
-    if lost[at].any():
-        # One stretch of the usual length is a person. Scattered rows could be anyone's.
-        sizes = np.bincount(ids.codes[at][~lost[at]])
-        usual = np.median(sizes[sizes > 0]) if sizes.any() else 0
-        one_stretch = np.ptp(np.flatnonzero(lost[at])) + 1 == lost[at].sum()
-        if one_stretch and 0.75 * usual <= lost[at].sum() <= 1.25 * usual:
-            rows.note(f"a run with no {name} is taken as the participant {BLANK_ID}.", lost)
-        else:
-            rows.damage(lost, lambda _: f"{name} is empty")
-    return ids.unless(unnamed, by_file).unless(lost, rows.constant(BLANK_ID)), unnamed
+    at = np.flatnonzero(lost[rows.live])
+    if len(at) > rows.live.sum() / 2 and at[0] and ids.distinct(~blank) == (~blank).sum():
+        fix = "Fill it down into their other rows (in Excel: unmerge, select, and press Ctrl+D)."
+        raise rows.error(f"{name} is given only in each participant's first row. {fix}", row=lost)
+    # One stretch of the usual length is a person. Scattered rows could be anyone's.
+    usual = np.median([*ids.counts(rows.live & ~lost).values()] or [0])
+    if len(at) and np.ptp(at) + 1 == len(at) and 0.75 * usual <= len(at) <= 1.25 * usual:
+        rows.note(f"a run with no {name} is taken as the participant {BLANK_ID}.", lost)
+    else:
+        rows.damage(lost, f"{name} is empty")
+    rows.people = ids.unless(unnamed, stand_in).unless(lost, rows.constant(BLANK_ID))
+    rows.has_id &= ~unnamed

@@ -1,7 +1,6 @@
 """Other tools' tables as one data set: each stage, in turn."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,23 +8,17 @@ from ....stimuli.errors import StrooplabError
 from ..dataset import EXTERNAL, Dataset, Design
 from ..findings import Findings, listed, option
 from ..intake import Intake
-from ..options import ReadOptions
-from ..table.rows import Rows
-from ..table.text_column import Cells
-from ..tools.base import Tool, other_task
-from .assemble import Part, assemble, same_id
+from ..table import vocabulary as v
+from ..table.filters import apply_filters
+from ..table.pool import Pool
+from ..tools.base import Tool
+from .assemble import assemble, same_id
 from .condition import labelled
 from .order import find_runs
 from .people import id_columns
 from .per_person import condition_columns, has_only_means, read_wide_means
-from .task import add_task_of_files
-from .trial_rows import (
-    apply_filters,
-    check_filters_matched,
-    choose_experiments,
-    leave_out_practice_files,
-    names_practice,
-)
+from .practice import leave_out_practice_files, names_practice
+from .task import choose_experiments, task_of_file
 from .trials import read_trials
 
 # The options that name a column, each with those that give its codes.
@@ -36,123 +29,100 @@ _COLUMN_OPTIONS = {
 }
 
 
-def read_other_logs(intake: Intake, tools: list[Tool]) -> Dataset:
+def read_other_logs(intake: Intake, tables: list[Tool]) -> Dataset:
     options, found = intake.options, intake.found
     if set(options.source) - {EXTERNAL, "all"}:
         raise StrooplabError(
             f"{intake.place}: --source chooses among strooplab's own logs, which are not pooled "
             "with other tools' files. Leave it out, or give just --source external."
         )
-    wide = {tool: columns for tool in tools if (columns := _times_by_condition(tool, options))}
-    means = [t for t in tools if t in wide or has_only_means(t)]
-    tools = _without_means(intake, tools, means)
-    protocols = _choose_rows(tools, options, found)
-    parts: dict[Tool, Part | None] = {}
-    for tool in tools:
-        with intake.attempt(tool.rows):
-            if tool in wide and tool.rows.live.any():
-                parts[tool] = read_wide_means(tool, wide[tool], options)
-            else:
-                parts[tool] = read_trials(tool, _options_for(tool.rows, tools, options))
-            if tool.rows.people is None:  # no trials are left
-                tool.rows.settle_damage(_plain_ids(tool, options), options.skip_damaged)
-    read = {tool: part for tool, part in parts.items() if part and len(part.frame)}
-    kept = _without_means(intake, list(read), [tool for tool in read if read[tool].unit])
-    counted = [tool for tool in parts if tool in kept or tool not in read]
+    wide = {t: condition_columns(t) for t in tables if type(t) is Tool and not labelled(t)}
+    tables = _without_means(intake, {t: bool(wide.get(t)) or has_only_means(t) for t in tables})
+    protocols = choose_experiments(tables, options, found)
+    _choose_rows(tables)
+    parts: dict[Tool, Dataset | None] = {}
+    for rows in tables:
+        with intake.attempt(rows.sheets):
+            # These ids stand if no trial is left to say more.
+            rows.people = rows[(_plain_ids(rows) or ["@file"])[-1]]
+            is_wide = wide.get(rows) and rows.live.any()
+            parts[rows] = read_wide_means(rows, wide[rows]) if is_wide else read_trials(rows)
+            rows.settle_damage()
+    read = {rows: part for rows, part in parts.items() if part and len(part.trials)}
+    kept = _without_means(intake, {rows: part.per_person for rows, part in read.items()})
+    counted = [rows for rows in parts if rows in kept or rows not in read]
     _gather(found, counted, kept)
     if not kept:
         found.stop_if_unsettled(others_remain=False)
-        raise intake.nothing("no trials are left to analyse")
-    data = _dataset([read[tool] for tool in kept], options, found)
-    data.protocols, data.people_left_out = tuple(protocols), _people_left_out(counted, data)
-    return intake.finish(data, [(tool.rows, tool.name) for tool in counted])
-
-
-def _choose_rows(tools: list[Tool], options: ReadOptions, found: Findings) -> list[str]:
-    """Leave out other experiments, screens and filtered rows. Gives the experiments that stay."""
-    protocols = choose_experiments(tools, options, found)
-    leave_out_practice_files([tool.rows for tool in tools])
-    used: set[str] = set()
-    for tool in tools:
-        add_task_of_files(tool.rows)
-        if tool.rows.live.any():
-            find_runs(tool, _id_columns(tool, options), options)
-            tool.prepare()
-        apply_filters(tool.rows, options, used, strict=bool(tool.rows.live.any()))
-    check_filters_matched(options, used)
-    return protocols
-
-
-def _dataset(parts: list[Part], options: ReadOptions, found: Findings) -> Dataset:
-    data = Dataset(assemble(parts, options, found), ordered=all(part.ordered for part in parts))
+        raise intake.nothing("no trials are left to analyse", counted)
+    data, each = read[kept[0]], [read[rows] for rows in kept]
+    data.trials = assemble(Pool(((t, read[t].trials) for t in kept), found), kept[0].id_columns)
     found.stop_if_unsettled()
-    designs = {part.design for part in parts}
-    data.design = designs.pop() if len(designs) == 1 else Design(stroop=False)
-    data.odd_cells = {name: text for part in parts for name, text in part.odd_cells.items()}
-    data.per_person, data.unit = bool(parts[0].unit), parts[0].unit or "ms"
-    return data
+    data.design = data.design if len({part.design for part in each}) == 1 else Design(stroop=False)
+    data.odd_cells = {name: text for part in each for name, text in part.odd_cells.items()}
+    data.ordered, data.protocols = all(part.ordered for part in each), tuple(protocols)
+    data.people_left_out = _people_left_out(counted, data)
+    return intake.finish(data, counted)
 
 
-def _options_for(rows: Rows, tools: list[Tool], options: ReadOptions) -> ReadOptions:
-    """The options without those that settle a doubt in files with other columns."""
-    for field, codes in _COLUMN_OPTIONS.items():
-        name = getattr(options, field) or ""
-        if name and not rows.named(name) and any(tool.rows.named(name) for tool in tools):
-            rows.note(f"there is no such column, so {option(field, name)} is not used here.")
-            unset: dict[str, Any] = {field: None, **dict.fromkeys(codes, ())}
-            options = replace(options, **unset)
-    return options
+def _choose_rows(tables: list[Tool]) -> None:
+    """Leave out screens and filtered rows, and fit the options to each table."""
+    options, stems = tables[0].options, [sheet.stem for rows in tables for sheet in rows.sheets]
+    by_file = options.participant_column == ("@file",) and options.session_column != "@folder"
+    leave_out_practice_files(tables)
+    for rows in tables:
+        rows.columns["@task"] = rows["@file"].renamed(task_of_file)
+        if rows.live.any():
+            find_runs(rows, _plain_ids(rows))
+            rows.prepare()
+    apply_filters(tables, options, strict=True)
+    for rows in tables:
+        if by_file and len(set(stems)) < len(stems):  # Namesakes go by their whole paths.
+            rows.places["@file"] = rows.per_sheet(str)
+        for field, codes in _COLUMN_OPTIONS.items():
+            # An option may settle a doubt in files with other columns.
+            name = getattr(options, field)
+            if name and not rows.named(name) and any(other.named(name) for other in tables):
+                rows.note(f"there is no such column, so {option(field, name)} is not used here.")
+                unset: dict[str, Any] = {field: None, **dict.fromkeys(codes, ())}
+                rows.options = replace(rows.options, **unset)
 
 
-def _id_columns(tool: Tool, options: ReadOptions) -> list[str]:
-    return list(filter(None, map(tool.rows.named, options.participant_column))) or id_columns(tool)
+def _plain_ids(rows: Tool) -> list[str]:
+    told = map(rows.named, rows.options.participant_column)
+    return [name for name in told if name and name in rows.columns] or id_columns(rows)
 
 
-def _plain_ids(tool: Tool, options: ReadOptions) -> Cells:
-    names = _id_columns(tool, options)
-    return tool.rows[names[-1]] if names else tool.rows.by_place()
-
-
-def _people_left_out(tools: list[Tool], data: Dataset) -> dict[str, str]:
-    used = {"", *map(same_id, data.trials["participant"].unique())}
+def _people_left_out(tables: list[Tool], data: Dataset) -> dict[str, str]:
+    used = set(map(same_id, data.trials["participant"].unique()))
     return {
         name: reason
-        for tool in tools
-        if tool.rows.people
-        for name, reason in tool.rows.last_reasons(tool.rows.people).items()
+        for rows in tables
+        for name, reason in rows.last_reasons().items()
         # A file named as practice or as a task, and a row of totals, are not people.
         if same_id(name) not in used and not names_practice(name)
-        if not (reason == "another experiment" and other_task(name)) and "a total" not in reason
+        if not (reason == "another experiment" and v.other_task(name)) and "a total" not in reason
     }
 
 
-def _times_by_condition(tool: Tool, options: ReadOptions) -> dict[str, list[str]]:
-    if type(tool) is not Tool or labelled(tool.rows):
-        return {}
-    return condition_columns(tool.rows, options)
-
-
-def _without_means(intake: Intake, tools: list[Tool], means: Iterable[Tool]) -> list[Tool]:
+def _without_means(intake: Intake, are_means: dict[Tool, bool]) -> list[Tool]:
     """Means beside the trials they came from would count everyone twice."""
-    trials = [tool for tool in tools if tool not in means]
-    for tool in means if trials else ():
-        intake.skip(tool.rows, "one row for each person or condition, beside files of trials")
-    return trials or tools
+    trials = [rows for rows in are_means if not are_means[rows]]
+    for rows in (rows for rows in are_means if trials and are_means[rows]):
+        intake.skip("one row for each person or condition, beside files of trials", *rows.sheets)
+    return trials or list(are_means)
 
 
-def _gather(found: Findings, tools: list[Tool], kept: list[Tool]) -> None:
-    """Take over each batch's findings. A decision that does not hold for all says where."""
-    scopes = defaultdict(list)
-    for tool in tools:
-        own = tool.rows.found
-        for text in dict.fromkeys([f"Format: {tool.name}.", *own.decisions] * (tool in kept)):
-            scopes[text].append(tool)
-        own.decisions = []
-        files = f"In {listed((sheet.path.name for sheet in tool.rows.sheets), 2)}: " * (
-            len(kept) > 1
-        )
-        own.cautions = [c._replace(fact=files + c.fact) for c in own.cautions if tool in kept]
+def _gather(found: Findings, tables: list[Tool], kept: list[Tool]) -> None:
+    """Take over each table's findings. One that does not hold for all says where."""
+    scopes = defaultdict[str, list[str]](list)
+    for rows in tables:
+        own, names = rows.found, [sheet.path.name for sheet in rows.sheets]
+        for text in dict.fromkeys([f"Format: {rows.name}.", *own.decisions] * (rows in kept)):
+            scopes[text] += names
+        files = f"In {listed(names, 2)}: " * (len(kept) > 1)
+        own.cautions = [c._replace(fact=files + c.fact) for c in own.cautions if rows in kept]
         found.add(own)
-    for text, where in scopes.items():
-        names = listed((sheet.path.name for tool in where for sheet in tool.rows.sheets), 2)
-        found.decisions.append(text if len(where) == len(kept) else f"{text[:-1]} ({names}).")
+    for text, names in scopes.items():
+        everywhere = len(names) == sum(len(rows.sheets) for rows in kept)
+        found.decisions.append(text if everywhere else f"{text[:-1]} ({listed(names, 2)}).")

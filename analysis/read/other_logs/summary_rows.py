@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..findings import quoted
+from ..table.numbers import Floats, Ints, Mask
 from ..table.rows import Rows
-from ..table.text_column import Floats, Ints, Mask
 
 _MOST = 8  # such rows in one table
 _FEWEST_PEOPLE = 3
@@ -23,7 +23,7 @@ def leave_out_summaries(rows: Rows, table: Mask, times: list[Floats], ids: list[
             found[at[odd]] = _summarise(values[at[odd]], values[at[~odd]], suspect=True)
             doubtful[at[odd]] = found[at].any()
         found[_at_an_end(values, at[~found[at]])] = True
-    rows.leave_out_with_note(found, "a total, not a person", "with a summary of the other rows")
+    rows.leave_out(found, "a total, not a person", note="with a summary of the other rows")
     if name and (doubtful := doubtful & rows.live & ~unnamed).any():
         labels = quoted(rows[name].counts(doubtful))
         rows.note(f"{labels} counts as a participant. If it is none, delete the row.", doubtful)

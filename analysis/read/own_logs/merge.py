@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from unicodedata import normalize
 
@@ -14,83 +13,74 @@ from ....experiment.logformat.table import SOURCES
 from ....experiment.logformat.trials import TRIALS
 from ...wording import counted
 from ..dataset import CORE_COLUMNS, Dataset
-from ..findings import (
-    Choice,
-    Findings,
-    Question,
-    Refusal,
-    at_most,
-    choice,
-    either,
-    listed,
-    one_of,
-    option,
-    quoted,
-    shown,
-)
+from ..findings import Findings, Question, Refusal, at_most, choice, listed, option, quoted, shown
 from ..intake import Intake
-from ..options import ReadOptions
-from ..other_logs.assemble import codes_of, note_padded_ids
-from ..other_logs.trial_rows import apply_filters, check_filters_matched, pick
-from ..table.text_column import Mask, firsts
-from .session_files import SessionCheck, SessionFile, has_withdrawn, withdrawn_rows
-from .tables import WHO, Log, Who, labelled, read_log
+from ..table.filters import apply_filters, pick, which_protocol
+from ..table.numbers import Mask
+from ..table.pool import Pool, note_padded_ids
+from ..table.text_column import firsts, groups
+from .session_files import SessionCheck, SessionFile, without_withdrawn
+from .tables import WHO, Log, Who, labelled
+
+# What a session file may say that sets its session aside.
+_DROPPED = {
+    "dropped by the teacher": ("dropped", True),
+    "consent declined": ("stopped", "consent declined"),
+}
 
 
-def sources_in(logs: list[Log], options: ReadOptions) -> list[str]:
+def sources_in(logs: list[Log]) -> list[str]:
     """The sources that have rows to analyse, the preferred first."""
-    present: set[str] = set()
-    for log in logs:
-        wanted = log.rows.live if options.include_pilot else log.rows.live & ~log.pilots()
-        present |= log.text("source").counts(wanted).keys()
+    wanted = {log: log.live & (log.options.include_pilot | ~log.pilots()) for log in logs}
+    present = {text for log in logs for text in log.text("source").counts(wanted[log])}
     return [source for source in SOURCES if source in present]
 
 
 def read_study(intake: Intake, logs: list[Log]) -> Dataset:
-    options, found, chooser = intake.options, intake.found, _Chooser(intake, logs)
-    files = chooser.without_withdrawn()
+    found, people = intake.found, _present(logs, "participant")
+    files = without_withdrawn(logs, intake.session_files, intake.withdrawals)
     check = SessionCheck(logs)
-    chooser.filter()
-    chooser.without_dropped(files)
-    sources, protocols = chooser.sources(), chooser.protocols()
+    apply_filters(logs, intake.options, strict=False)
+    _leave_out_dropped(logs, files, found)
+    sources, protocols = _choose_sources(logs, found), _choose_protocols(logs, found)
     frames = defaultdict(list)
     for log in logs:
-        frames[log.table.name].append((log, read_log(log, options)))
-    chooser.account("damaged")
+        frames[log.table.name].append((log, log.read()))
     pa.default_memory_pool().release_unused()
     tables = {name: _joined(frames.pop(name), found) for name in list(frames)}
     for log in logs:
         if not log.is_trials:  # The counts of what was left out are of trials.
-            log.rows.found.left_out.clear()
-        found.add(log.rows.found)
+            log.left_out.clear()
+        found.add(log.found)
     found.stop_if_unsettled()
     if not (tables := {name: table for name, table in tables.items() if len(table)}):
-        raise intake.nothing("no rows are left to analyse")
-    everyone = pd.concat(
-        as_text(table[[*WHO, "protocol_hash"]].iloc[firsts(codes_of(table, *WHO, "protocol_hash"))])
-        for table in tables.values()
-    ).drop_duplicates()
+        raise intake.nothing("no rows are left to analyse", logs)
+    versions = (table[[*WHO, "protocol_hash"]].drop_duplicates() for table in tables.values())
+    everyone = pd.concat(map(as_text, versions)).drop_duplicates()
     used = dict.fromkeys(everyone[list(WHO)].itertuples(index=False, name=None))
     _note_changed_protocols(everyone, found)
-    note_padded_ids(list(everyone["participant"].unique()), found)
+    note_padded_ids(everyone["participant"].unique(), found)
     given = intake.files.keys() - set(map(Path, intake.unreadable))
     problems = at_most(list(filter(None, check.notes(files, used, given))), 30, "more")
-    rowless = {who[2] for who in check.without_rows(files, used)} - {who[2] for who in used}
+    reasons = {who[2]: "no readable log" for who in sorted(check.without_rows(files, used))}
+    reasons |= {
+        who: why for log in logs for who, why in log.last_reasons().items() if who in people
+    }
+    analysed = {who[2] for who in used}
     found.notes += problems
     found.decisions.insert(0, f"Source: {listed(sources)}. Protocol: {listed(protocols)}.")
     trials = tables.pop(TRIALS.name) if TRIALS.name in tables else _no_trials()
-    order = dict.fromkeys((*CORE_COLUMNS, *trials.columns))
     data = Dataset(
-        trials[list(order)].astype({"correct": float}),
+        trials[list(dict.fromkeys((*CORE_COLUMNS, *trials.columns)))].astype({"correct": float}),
         source="+".join(sources),
         protocols=tuple(protocols),
         native=True,
         tables={name: as_text(table) for name, table in tables.items()},
         sessions=[f.record | {"participant": who[2]} for who, f in files.items() if who in used],
-        people_left_out=dict.fromkeys(sorted(rowless), "no readable log") | chooser.left_out,
+        people_left_out={who: why for who, why in reasons.items() if who not in analysed},
         log_problems=problems,
     )
-    return intake.finish(data, [(log.rows, f"strooplab {log.table.name}") for log in logs])
+    return intake.finish(data, logs)
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
@@ -103,192 +93,96 @@ def _no_trials() -> pd.DataFrame:
     return empty.astype({"session": "str"})
 
 
-class _Chooser:
-    """Leaves rows out, and keeps the reason for each person who has none left."""
+def _present(logs: list[Log], name: str) -> set[str]:
+    return {text for log in logs for text in log.text(name).counts(log.whole()) if text}
 
-    def __init__(self, intake: Intake, logs: list[Log]) -> None:
-        self.intake, self.logs, self.options = intake, logs, intake.options
-        self.notes = intake.found.notes
-        self.left_out: dict[str, str] = {}
-        self._people = self._present("participant")
 
-    def _present(self, name: str) -> set[str]:
-        return {text for log in self.logs for text in log.text(name).counts(_whole(log)) if text}
+def _leave_out(logs: list[Log], rows: Callable[[Log], Mask], reason: str) -> list[str]:
+    """Returns the people whose rows these were."""
+    people = {person for log in logs for person in log.people.counts(rows(log) & log.live)}
+    for log in logs if people else ():
+        log.leave_out(rows(log), reason)
+    return sorted(people)
 
-    def account(self, reason: str) -> None:
-        before, self._people = self._people, self._present("participant")
-        self.left_out |= dict.fromkeys(sorted(before - self._people), reason)
 
-    def _leave_out(self, rows: Callable[[Log], Mask], reason: str) -> list[str]:
-        """Returns the people whose rows these were."""
-        people: set[str] = set()
-        for log in self.logs:
-            mask = rows(log)
-            people |= log.text("participant").counts(mask & log.rows.live).keys()
-            log.rows.leave_out(mask, reason)
-        if people:
-            self.account(reason)
-        return sorted(people)
+def _set_aside(logs: list[Log], name: str, value: str) -> str:
+    people = _leave_out(
+        logs, lambda log: log.text(name).where(value.__eq__) & log.whole(), f"another {name}"
+    )
+    return f"Set aside {counted(len(people), 'participant')}"
 
-    def without_withdrawn(self) -> dict[Who, SessionFile]:
-        """Returns the session files of everyone else."""
-        files, marks = self.intake.session_files, self.intake.finder.withdrawals
-        if marks:
-            self._leave_out(lambda log: withdrawn_rows(log, files, marks), "withdrew")
-        kept: dict[Who, SessionFile] = {}
-        for file in files:
-            person, started = str(file.record["participant"]), file.record.get("started")
-            if not has_withdrawn(file.path, person, started, marks):
-                kept.setdefault(file.who(self.options.participant_column), file)
-        return kept
 
-    def filter(self) -> None:
-        used: set[str] = set()
-        for log in self.logs:
-            apply_filters(log.rows, self.options, used, strict=False)
-        check_filters_matched(self.options, used)
-        if used:
-            self.account("--keep or --drop")
+def _leave_out_dropped(logs: list[Log], files: dict[Who, SessionFile], found: Findings) -> None:
+    for reason, (key, value) in _DROPPED.items():
+        if dropped := [who for who, file in files.items() if file.record.get(key) == value]:
+            for log in logs:
+                at = [row for who, rows in log.sessions() if who in dropped for row in rows]
+                log.leave_out(np.isin(np.arange(len(log)), at), reason)
+            names = quoted(dict.fromkeys(who[2] for who in dropped))
+            found.notes.append(f"Set aside {counted(len(dropped), 'session')} ({names}): {reason}.")
 
-    def without_dropped(self, files: dict[Who, SessionFile]) -> None:
-        for reason, key, value in (
-            ("dropped by the teacher", "dropped", True),
-            ("consent declined", "stopped", "consent declined"),
-        ):
-            if dropped := [who for who, file in files.items() if file.record.get(key) == value]:
-                self._leave_out(partial(_rows_of, dropped), reason)
-                names = quoted(dict.fromkeys(who[2] for who in dropped))
-                self.notes.append(
-                    f"Set aside {counted(len(dropped), 'session')} ({names}): {reason}."
-                )
 
-    def sources(self) -> list[str]:
-        present, asked = sources_in(self.logs, self.options), self.options.source
-        if not self.options.include_pilot and (pilots := self._leave_out(Log.pilots, "pilot")):
-            text = f"the pilot runs of {quoted(pilots)}. Add --include-pilot to analyse them."
-            if not present:
-                text = f"{self.logs[0].rows.place()}: there is nothing but {text}"
-                raise _refusal(text, choice(include_pilot=True))
-            self.notes.append(f"Left out {text}")
-        chosen = present if "all" in asked else pick(asked, present, "source") or present[:1]
-        for source in (source for source in present if source not in chosen):
-            self.notes.append(
-                f"Set aside {self._set_aside('source', source)} from the source {source}. To "
-                f"analyse that, add {option('source', source)}."
-            )
-        return chosen
+def _choose_sources(logs: list[Log], found: Findings) -> list[str]:
+    present, asked = sources_in(logs), logs[0].options.source
+    if not logs[0].options.include_pilot and (pilots := _leave_out(logs, Log.pilots, "pilot")):
+        text = f"the pilot runs of {quoted(pilots)}. Add --include-pilot to analyse them."
+        if not present:
+            raise logs[0].error(f"there is nothing but {text}", choice(include_pilot=True))
+        found.notes.append(f"Left out {text}")
+    chosen = present if "all" in asked else pick(asked, present, "source") or present[:1]
+    for name in (name for name in present if name not in chosen):
+        fix = f"To analyse that, add {option('source', name)}."
+        found.notes.append(f"{_set_aside(logs, 'source', name)} from the source {name}. {fix}")
+    return chosen
 
-    def protocols(self) -> list[str]:
-        present = sorted(self._present("protocol"))
-        asked = tuple(normalize("NFC", name) for name in self.options.protocol)
-        if len(present) > 1 and not (asked or self.options.pool_protocols):
-            rows = [log.rows for log in self.logs]
-            sheets = (r.sheets[at] for r in rows for at in np.unique(r.sheet[r.live]))
-            raise _refusal(
-                f"{listed(dict.fromkeys(sheet.path.parent for sheet in sheets), 3)}: the logs are "
-                f"of several protocols: {quoted(present)}. Pick one with "
-                f"{either('protocol', present)}, or add --pool-protocols.",
-                *one_of("protocol", present),
-                choice(pool_protocols=True),
-            )
-        chosen = pick(asked, present, "protocol") if asked else present
-        for name in (name for name in present if name not in chosen):
-            size = self._set_aside("protocol", name)
-            self.notes.append(f"Set aside {size} of the protocol {shown(name)}.")
-        return chosen
 
-    def _set_aside(self, name: str, value: str) -> str:
-        people = self._leave_out(
-            lambda log: log.text(name).where(value.__eq__) & _whole(log), f"another {name}"
+def _choose_protocols(logs: list[Log], found: Findings) -> list[str]:
+    present, options = sorted(_present(logs, "protocol")), logs[0].options
+    asked = [normalize("NFC", name) for name in options.protocol]
+    if len(present) > 1 and not (asked or options.pool_protocols):
+        folders = (
+            log.sheets[at].path.parent for log in logs for at in np.unique(log.sheet[log.live])
         )
-        return counted(len(people), "participant")
-
-
-def _whole(log: Log) -> Mask:
-    """The live rows whose cells are where they belong. The others will be named as damaged."""
-    return np.asarray(log.rows.live & log.text("source").one_of(SOURCES))
-
-
-def _rows_of(sessions: list[Who], log: Log) -> Mask:
-    mask = log.rows.nothing
-    for who, rows in log.sessions():
-        mask[rows] = who in sessions
-    return mask
+        text = f"the logs are of several protocols: {quoted(present)}."
+        raise which_protocol(f"{listed(dict.fromkeys(folders), 3)}: {text}", present)
+    chosen = pick(asked, present, "protocol") or present
+    for name in (name for name in present if name not in chosen):
+        found.notes.append(f"{_set_aside(logs, 'protocol', name)} of the protocol {shown(name)}.")
+    return chosen
 
 
 def _joined(parts: list[tuple[Log, pd.DataFrame]], found: Findings) -> pd.DataFrame:
     """One table, without the rows that are there twice."""
-    table = _concatenated([frame for _, frame in parts])
-    part = np.repeat(np.arange(len(parts), dtype=np.int32), [len(frame) for _, frame in parts])
-    row = table.pop("@row").to_numpy()
-
-    def place(at: int) -> str:
-        return parts[int(part[at])][0].rows.place(int(row[at]))
-
-    def path(at: int) -> Path:
-        rows = parts[int(part[at])][0].rows
-        return rows.sheets[int(rows.sheet[row[at]])].path
-
-    log = parts[0][0]
+    pool, log = Pool(parts, found), parts[0][0]
     names = (*WHO, "pilot", "trial") if log.is_trials else {*log.table.names} - {"protocol_hash"}
-    slots = codes_of(table, *names)
+    slots = pool.groups(*names)
     original = firsts(slots)[slots]
-    again = original != np.arange(len(table))
     if log.is_trials:
-        times = table["rt_ms"].fillna(-1).to_numpy()
+        times = pool.frame["rt_ms"].fillna(-1).to_numpy()
         if (clash := abs(times - times[original]) > 0.51).any():
-            at = int(clash.argmax())
-            raise _clash(
-                f"{place(at)}: session {table['session'].iloc[at]} of the participant "
-                f"{shown(table['participant'].iloc[at])} is also in {place(original[at])}, with "
-                f"other times.",
-                path(at),
-                path(original[at]),
-                log,
-            )
-        found.left_out["given twice"] += int(again.sum())
-    starts = np.flatnonzero(again & ~np.roll(again, 1))
-    notes = [
-        f"{place(at)}: rows already given in {place(original[at])}, and counted once."
-        for at in starts[:1000]
-    ]
-    found.notes += at_most(notes, 10, "more places with rows given twice")
-    if again.any():
-        table = table[~again].reset_index(drop=True)
-    return _in_order(table) if log.is_trials else table
+            raise _clash(pool, int(clash.argmax()), int(original[clash][0]))
+    pool.leave_out_copies(original != np.arange(len(slots)), original, "row")
+    return _in_order(pool.frame) if log.is_trials else pool.frame
 
 
-def _concatenated(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """pandas keeps a column as categories only if it has the same ones in every frame."""
-    for name in (
-        {n for frame in frames for n in frame.select_dtypes("category")} if frames[1:] else ()
-    ):
-        columns = [frame[name].astype("category") for frame in frames if name in frame]
-        kind = pd.CategoricalDtype(sorted({v for c in columns for v in c.cat.categories}, key=str))
-        for frame in frames:
-            frame[name] = pd.Series(frame.get(name), frame.index).astype(kind)
-    return pd.concat(frames, ignore_index=True)
-
-
-def _clash(text: str, one: Path, other: Path, log: Log) -> Refusal:
-    text += " Put each set of files in a folder of its own, and analyse one folder at a time"
+def _clash(pool: Pool, at: int, original: int) -> Refusal:
+    row, one, other = pool.frame.iloc[at], pool.sheet(at).path, pool.sheet(original).path
+    text = (
+        f"{pool.place(at)}: session {row['session']} of the participant {shown(row['participant'])}"
+        f" is also in {pool.place(original)}, with other times. Put each set of files in a folder "
+        "of its own, and analyse one folder at a time"
+    )
     for by in ("@folder", "@file"):
         if labelled("id", one, [by]) != labelled("id", other, [by]):
-            apart = choice(participant_column=(*log.apart_by, by))
-            return _refusal(f"{text}, or, if different people share the id, add {apart}.", apart)
-    return _refusal(f"{text}.")
-
-
-def _refusal(text: str, *choices: Choice) -> Refusal:
-    """The text names the choices itself, in words that `export` can adapt to its own options."""
-    refusal = Refusal(text)
-    refusal.questions = [Question(text, choices)]
-    return refusal
+            apart = choice(participant_column=(*pool.tables[0].options.participant_column, by))
+            text += f", or, if different people share the id, add {apart}."
+            return Refusal(Question(text, [apart]))
+    return Refusal(f"{text}.")
 
 
 def _in_order(trials: pd.DataFrame) -> pd.DataFrame:
     """Undo any sorting in a spreadsheet."""
-    session, number = codes_of(trials, *WHO), trials["trial"].to_numpy()
+    session, number = groups(*(trials[name] for name in WHO)), trials["trial"].to_numpy()
     steps = np.diff(session)
     if ((steps < 0) | ((steps == 0) & (np.diff(number) < 0))).any():
         return trials.take(np.lexsort((number, session))).reset_index(drop=True)

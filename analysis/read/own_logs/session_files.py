@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -16,7 +17,7 @@ from ....experiment.logformat.table import FORMAT_VERSION, file_stem
 from ....experiment.logformat.withdrawals import Withdrawals, turned_up
 from ....stimuli.textfile import decode
 from ..findings import NotData, listed, shown
-from ..table.text_column import Mask, firsts, groups
+from ..table.text_column import firsts, groups
 from .tables import Log, Who, labelled, newer_format
 
 _EXPORTED = "StrooplabSession"
@@ -27,16 +28,12 @@ class SessionFile(NamedTuple):
     record: dict[str, Any]
 
     def who(self, apart_by: Collection[str]) -> Who:
-        record = self.record
-        protocol = record.get("protocol")
-        name = protocol.get("name") if isinstance(protocol, dict) else protocol
-        person = labelled(str(record["participant"]), self.path, apart_by)
-        return (
-            str(record.get("source")),
-            normalize("NFC", str(name)),
-            person,
-            str(record["session"]),
+        record, protocol = self.record, self.record.get("protocol")
+        name = normalize(
+            "NFC", str(protocol.get("name") if isinstance(protocol, dict) else protocol)
         )
+        person = labelled(str(record["participant"]), self.path, apart_by)
+        return str(record.get("source")), name, person, str(record["session"])
 
 
 def read_session_file(path: Path, raw: bytes, earlier: list[SessionFile]) -> SessionFile | None:
@@ -62,24 +59,27 @@ def read_session_file(path: Path, raw: bytes, earlier: list[SessionFile]) -> Ses
     return SessionFile(path, record)
 
 
-def withdrawn_rows(log: Log, files: list[SessionFile], marks: dict[Path, Withdrawals]) -> Mask:
-    """The rows of those who withdrew from the folder that holds the rows, or from one above it."""
-    rows, people = log.rows, log.logged_ids
-    started = {_file_set(file.path): file.record.get("started") for file in files}
-    pairs = groups(rows.sheet, people.codes)
-    withdrawn = []
-    for row in firsts(pairs).tolist():
-        path = rows.sheets[rows.sheet[row]].path
-        withdrawn.append(has_withdrawn(path, people[row], started.get(_file_set(path)), marks))
-        if withdrawn[-1]:
-            rows.found.notes.append(turned_up(path, shown(people[row])))
-    return np.array(withdrawn, dtype=bool)[pairs]
+def without_withdrawn(
+    logs: list[Log], files: list[SessionFile], marks: dict[Path, Withdrawals]
+) -> dict[Who, SessionFile]:
+    """Leave out the rows of those who withdrew, and return the session files of everyone else."""
 
+    def withdrew(path: Path, person: str, started: object) -> bool:
+        """A withdrawal holds for its folder and those below it."""
+        return any(path.is_relative_to(at) and marks[at].covers(person, started) for at in marks)
 
-def has_withdrawn(path: Path, person: str, started: object, marks: dict[Path, Withdrawals]) -> bool:
-    return any(
-        path.is_relative_to(at) and mark.covers(person, started) for at, mark in marks.items()
-    )
+    starts = {_file_set(file.path): file.record.get("started") for file in files if marks}
+    for log in logs if marks else ():
+        pairs = groups(log.sheet, log.logged_ids)
+        each = [(log.sheet_of(row).path, log.logged_ids[row]) for row in firsts(pairs)]
+        gone = np.array([withdrew(at, who, starts.get(_file_set(at))) for at, who in each], bool)
+        log.found.notes += [turned_up(at, shown(who)) for at, who in compress(each, gone)]
+        log.leave_out(gone[pairs], "withdrew")
+    kept: dict[Who, SessionFile] = {}
+    for file in files:
+        if not withdrew(file.path, str(file.record["participant"]), file.record.get("started")):
+            kept.setdefault(file.who(logs[0].options.participant_column), file)
+    return kept
 
 
 def _file_set(path: Path) -> object:
@@ -105,7 +105,7 @@ class SessionCheck:
             for who, rows in log.sessions():
                 self._parts[who].setdefault(log.table.name, []).append((log, rows))
         counted = [(log, checker.COUNTERS.get(log.table.name, ("",))[0]) for log in logs]
-        self._numbers = {log: log.integers(name) for log, name in counted if name in log.columns}
+        self._numbers = {log: log.integers(name) for log, name in counted if name in log.names}
         self._tests = {log: log.text("phase").one_of(["test"]) for log in logs}
 
     def without_rows(self, files: dict[Who, SessionFile], used: Collection[Who]) -> set[Who]:
@@ -131,7 +131,7 @@ class SessionCheck:
             yield from faults
         for who in used:
             log, rows = next(iter(self._parts[who].values()))[0]
-            if parse_name((path := log.rows.sheets[log.rows.sheet[rows[0]]].path).name):
+            if parse_name((path := log.sheet_of(rows[0]).path).name):
                 yield checker.check_name(path, log.logged_ids[rows[0]], who[3]) or ""
                 bare += [path] * (who not in files)
         if bare:
@@ -139,7 +139,7 @@ class SessionCheck:
 
     def _contents(self, parts: list[tuple[Log, Any]]) -> checker.Contents:
         """Copies of a table complete each other, as their rows are counted once."""
-        columns = {name for log, _ in parts for name in log.columns}
+        columns = {name for log, _ in parts for name in log.names}
         size = max(len(rows) for _, rows in parts)
         counted = [
             (self._numbers[log][at], self._tests[log][at])

@@ -1,16 +1,19 @@
 """Numbers as people's programs write them: 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from .rows import Rows
-from .text_column import Cells, Floats, Mask
+Mask = NDArray[np.bool_]
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
 
+_AS_WE_WRITE = r"^(-?\d{1,12}\.\d{3})?$"
 _UNIT = r"\s*(ms|msec|s|sec|secs|sek|seconds)\.?$"
 
 
@@ -23,51 +26,20 @@ class _Readings(NamedTuple):
     has_comma: Mask
 
 
-def simple_numbers(cells: Cells) -> Floats:
+def simple_numbers(texts: pa.Array) -> Floats:
     """For counters and codes, where a lone mark is a decimal mark. NaN for what is no number."""
-    point, comma, _, has_comma = _readings(cells.values)
-    return np.where(np.isnan(point) | has_comma & ~np.isnan(comma), comma, point)[cells.codes]
+    point, comma, _, has_comma = _readings(texts)
+    return np.where(np.isnan(point) | has_comma & ~np.isnan(comma), comma, point)
 
 
-def plain_numbers(cells: Cells) -> Floats | None:
-    """The quick way, for a column in which every number has a point and three decimals."""
-    if not pc.all(pc.match_substring_regex(cells.values, r"^(-?\d{1,12}\.\d{3})?$")).as_py():
-        return None
-    numbers = pc.if_else(pc.equal(cells.values, ""), None, cells.values).cast(pa.float64())
-    return np.asarray(numbers.to_numpy(zero_copy_only=False))[cells.codes]
-
-
-def typed(cells: Cells, rows: Mask) -> "pd.Series[Any]":
-    """A column that is only carried along: numbers if it is all numbers, and else text."""
-    here = rows & cells.filled
-    if not here.any() or not cells[int(here.argmax())].lstrip("-")[:1].isdigit():
-        return cells.text(rows)
-    values = simple_numbers(cells)
-    padded = np.asarray(pc.match_substring_regex(cells.values, r"^0\d"), dtype=bool)[cells.codes]
-    if (np.isnan(values) | padded | (abs(values) > 1e15))[here].any():
-        return cells.text(rows)
-    return as_series(values[rows])
-
-
-def as_series(values: Floats) -> "pd.Series[Any]":
-    """Integers, unless a value is missing or has decimals."""
-    return pd.Series(values.astype(np.int64 if (values % 1 == 0).all() else float), copy=False)
-
-
-def read_numbers(rows: Rows, name: str, decimal: str | None) -> Floats:
-    """A column of measurements, with each file's own decimal mark. NaN for what is no number."""
-    cells = rows[name]
-    readings = _readings(cells.values)
+def measurements(texts: pa.Array, files: Iterable[Ints], decimal: str | None) -> Iterator[Floats]:
+    """For each file, the numbers in these places of `texts`, read with its own decimal mark."""
+    if decimal != "comma" and pc.all(pc.match_substring_regex(texts, _AS_WE_WRITE)).as_py():
+        return map(_floats(pc.if_else(pc.equal(texts, ""), None, texts)).take, files)  # far quicker
+    readings = _readings(texts)
     if decimal:
-        return (readings.point if decimal == "point" else readings.comma)[cells.codes]
-    point, comma = readings.point[cells.codes], readings.comma[cells.codes]
-    values = np.where(np.isnan(point), comma, point)
-    doubtful = ~np.isnan(point + comma) & (point != comma) & rows.live
-    for sheet in np.unique(rows.sheet[doubtful]):
-        span = slice(rows.starts[sheet], rows.starts[sheet + 1])
-        codes = cells.codes[span][rows.live[span]]
-        values[span][rows.live[span]] = _settle(_Readings(*(part[codes] for part in readings)))
-    return values
+        return map((readings.point if decimal == "point" else readings.comma).take, files)
+    return (_settle(_Readings._make(part[codes] for part in readings)) for codes in files)
 
 
 def _settle(cells: _Readings) -> Floats:
@@ -81,11 +53,8 @@ def _settle(cells: _Readings) -> Floats:
     points = (sure & has_point & np.isnan(comma)).sum()
     commas = (sure & has_comma & np.isnan(point)).sum()
     for mark, own, other in ((has_point, points, commas), (has_comma, commas, points)):
-        these = doubtful & mark
-        if not these.any():
-            continue
-        grouping = False
-        if sure.any() and (not own or own < other):
+        these, grouping = doubtful & mark, False
+        if these.any() and sure.any() and (not own or own < other):
             usual = np.log(np.median(values[sure]))
             far = [abs(np.log(abs(np.median(v[these])) + 1e-9) - usual) for v in (small, large)]
             grouping = far[1] < far[0]
@@ -117,6 +86,9 @@ def _under(texts: pa.Array, mark: str, group: str) -> Floats:
     grouped = rf"[1-9]\d{{0,2}}([{group}]\d{{3}})+([{mark}]\d+)?"
     valid = pc.match_substring_regex(texts, rf"^[-+]?({plain}|{grouped})$")
     numbers = pc.replace_substring(pc.if_else(valid, texts, None), group, "")
-    numbers = pc.utf8_ltrim(pc.replace_substring(numbers, mark, "."), "+")
-    values = np.asarray(numbers.cast(pa.float64()).to_numpy(zero_copy_only=False), dtype=float)
+    values = _floats(pc.utf8_ltrim(pc.replace_substring(numbers, mark, "."), "+"))
     return np.where(abs(values) < 1e100, values, np.nan)
+
+
+def _floats(texts: pa.Array) -> Floats:
+    return np.asarray(texts.cast(pa.float64()), dtype=float)

@@ -1,8 +1,10 @@
 """The words that data files use, however they are spelled. The lists are in vocabulary.toml."""
 
+import html
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,21 +18,26 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
-def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text[:200])
-    return "".join(c for c in letters if not unicodedata.combining(c))
-
-
 @lru_cache(maxsize=20_000)
 def words(text: str) -> tuple[str, ...]:
     """The words of `isCorrect`, `is_correct` or `Is correct`, in lower case without accents."""
-    return tuple(_WORD.findall(_HUMP.sub(" ", _plain(text)).casefold()))
+    plain = (c for c in unicodedata.normalize("NFKD", text[:200]) if not unicodedata.combining(c))
+    return tuple(_WORD.findall(_HUMP.sub(" ", "".join(plain)).casefold()))
 
 
 @lru_cache(maxsize=20_000)
 def key(text: str) -> str:
     """A name without its case, accents, spaces and punctuation."""
     return "".join(words(_WRAPPING.sub("", text.strip().lower())))
+
+
+def visible(text: str) -> str:
+    """What a stimulus shows: no tags, entities, or tabs and line ends written as \\t and \\n."""
+    return html.unescape(re.sub(r"<[/a-zA-Z][^<>]*>|\\[tnr]", " ", text[:5000])).strip()
+
+
+def has_word(text: str, wanted: Iterable[str]) -> bool:
+    return not set(words(text)).isdisjoint(wanted)
 
 
 def _keys(text: str) -> frozenset[str]:
@@ -51,7 +58,7 @@ _OPPOSITE = {CONGRUENT: INCONGRUENT, INCONGRUENT: CONGRUENT}
 ENGLISH_COLOUR = "|".join(_DATA["colours"])
 WORDS = SimpleNamespace(**{name: _keys(text) for name, text in _DATA["words"].items()})
 WORDS.missing = frozenset(["", *_DATA["words"]["missing"].split()])
-NAMES = _patterns(_DATA["patterns"])
+NAMES, HUES = _patterns(_DATA["patterns"]), _DATA["hues"]
 PARTICIPANT, SESSION, BLOCK, TRIAL = NAMES.participant, NAMES.session, NAMES.block, NAMES.trial
 ACCURACY, ERROR, RESPONSE, ANSWER = NAMES.accuracy, NAMES.error, NAMES.response, NAMES.answer
 WORD, INK = NAMES.word, NAMES.ink
@@ -59,6 +66,10 @@ WORD, INK = NAMES.word, NAMES.ink
 
 def is_missing(text: str) -> bool:
     return text.casefold() in WORDS.missing
+
+
+def is_no_response(text: str) -> bool:
+    return key(text) in WORDS.no_response
 
 
 def truth(text: str) -> bool | None:
@@ -73,7 +84,7 @@ def colour(text: str) -> str | None:
     """The English name of the colour that `text` names."""
     if "Ã" in text:  # UTF-8 that a spreadsheet took for Windows-1252
         text = text.encode("cp1252", "ignore").decode("utf-8", "ignore")
-    return _COLOURS.get(re.sub("^(dark|light)|色$", "", key(text)))
+    return _COLOURS.get(re.sub("^(dark|light)|色$", "", key(visible(text))))
 
 
 @lru_cache(maxsize=20_000)
@@ -98,21 +109,18 @@ def condition(text: str, short: bool = False) -> str | None:
 
 
 def is_about_another_trial(name: str) -> bool:
-    return bool(
-        WORDS.another_trial & set(words(name)) or re.search("^prev|[^a-z]n-?1$", name.lower())
-    )
+    by_word = has_word(name, WORDS.another_trial)
+    return by_word or bool(re.search("^prev|[^a-z]n-?1$", name.lower()))
 
 
 def names_a_time(name: str) -> bool:
-    return "rt" in words(name) or bool(re.fullmatch(NAMES.rt, key(name)))
+    return "rt" in words(name) or matches(NAMES.rt, name)
 
 
 @lru_cache(maxsize=20_000)
 def is_rt(name: str) -> bool:
     """Whether a column's name says that it holds this trial's response time."""
-    derived = WORDS.derived & set(words(name)) or re.match(
-        "av(g|erage)|mean|total|absolute", key(name)
-    )
+    derived = has_word(name, WORDS.derived) or matches("(avg|average|mean|total|absolute).*", name)
     return names_a_time(name) and not derived and not is_about_another_trial(name)
 
 
@@ -125,15 +133,14 @@ def unit_in(name: str) -> str | None:
 
 def is_practice(text: str, weak: bool = False) -> bool:
     """Whether a label marks practice. If `weak`, "training" does too."""
-    parts = words(text)
-    if {"no", "non", "not", "post", "after"} & set(parts):
-        return False
-    return key(text) == "warmup" or any(
-        re.match(NAMES.practice, word)
-        or word.endswith("practice")
-        or (weak and re.match(NAMES.training, word))
-        for word in parts
-    )
+    starts = f"{NAMES.practice}|.*practice$" + f"|{NAMES.training}" * weak
+    marked = key(text) == "warmup" or any(re.match(starts, word) for word in words(text))
+    return marked and not has_word(text, {"no", "non", "not", "post", "after"})
+
+
+def other_task(text: str) -> str:
+    """The name of the task, if `text` names one that is not Stroop's."""
+    return "" if "stroop" in key(text) else max(WORDS.other_tasks & set(words(text)), default="")
 
 
 def is_column_name(text: str) -> bool:
@@ -144,8 +151,8 @@ def is_column_name(text: str) -> bool:
 @lru_cache(maxsize=20_000)
 def is_usual_name(text: str) -> bool:
     """Whether a cell looks like the name of a column of Stroop data."""
-    return bool(re.fullmatch(NAMES.usual, key(text)) or is_rt(text) or condition(text))
+    return matches(NAMES.usual, text) or is_rt(text) or bool(condition(text))
 
 
 def matches(pattern: str, text: str) -> bool:
-    return bool(re.fullmatch(pattern, key(text)))
+    return bool(pattern and re.fullmatch(pattern, key(text)))

@@ -1,6 +1,6 @@
 """What each program's files mean. To add one, subclass `Tool` and list it in `TOOLS`."""
 
-from ..table.rows import Rows
+from ..formats.sheet import Sheet
 from ..table.vocabulary import key
 from .base import Tool
 from .bids import Bids
@@ -16,6 +16,5 @@ from .psychopy import PsychoPy
 TOOLS = (Gorilla, LabJs, JsPsych, OsWeb, OpenSesame, Inquisit, EPrime, PsychoPy, Bids, Tool)
 
 
-def tool_for(rows: Rows) -> Tool:
-    keys = {key(name) for name in rows.own}
-    return next(tool for tool in TOOLS if tool.recognises(keys, rows))(rows)
+def tool_for(sheet: Sheet) -> type[Tool]:
+    return next(tool for tool in TOOLS if tool.recognises({*map(key, sheet.names)}, sheet))

@@ -1,24 +1,31 @@
 """A plain table with a row for each trial, and what the readers of other tools may override."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..findings import quoted
+from ..formats.sheet import Sheet, Stack
+from ..options import ReadOptions
 from ..table import vocabulary as v
-from ..table.numbers import simple_numbers
+from ..table.numbers import Floats, Ints, Mask
 from ..table.rows import NOT_A_TRIAL, Rows
-from ..table.text_column import Cells, Floats, Ints, Mask, groups
+from ..table.text_column import Cells, Key, changes, groups
+
+Mark = tuple[Mask, str]  # some rows, and how they are known
 
 
-class Tool:
+class Tool(Rows):
     """Patterns match a column's whole name in lower case, without spaces or punctuation."""
 
-    name = "plain table"
+    known_by: tuple[str, ...] = ()  # its files have a column for each of these
     own_time = ""  # the response time as the tool itself logs it
-    unit: str | None = None  # of that time
+    unit = ""  # of that time
     logs_screens = False  # whether rows that are not trials are to be expected
     blank_is_miss = False  # whether `prepare` leaves only trials, so a blank row is a miss
+    miss = ("", "")  # a column, and a pattern for its cells where no response came
+    no_trial = ("", "", NOT_A_TRIAL)  # the same for rows that are left out, and the reason
     participant: tuple[str, ...] = (v.PARTICIPANT, "id")  # the first that is present
     session = v.SESSION
     block: tuple[str, ...] = (v.BLOCK, "block(type|code|label)")
@@ -32,63 +39,88 @@ class Tool:
     )
     experiment = "exp(eriment)?name|expid|taskname"
 
-    def __init__(self, rows: Rows) -> None:
-        self.rows = rows
-        # `find_runs` sets these before `prepare` is called.
-        self.runs: Ints = rows.parts  # each row's run of the experiment
+    def __init__(self, stack: Stack, options: ReadOptions) -> None:
+        super().__init__(stack, options)
+        starts = changes(self.sheet)
+        for sheet, first in zip(self.sheets, self.starts, strict=False):
+            starts[[first + row for row in sheet.run_starts]] = True
+        self.parts = np.cumsum(starts, dtype=np.uint32)  # the files, and the runs that they part
+        # The stages in `other_logs` work these out, in this order.
+        self.runs: Ints = self.parts  # each row's run of the experiment
         self.in_order: Ints = np.arange(0)  # the numbers of the rows, by run and then by the clock
+        self.id_columns: list[str] = []
+        self.has_id = self.nothing  # the id is in the data, and is not just the name of the file
+        self.sessions = self.constant("1")
+        self.rt = ""  # the column of response times
+        self.taken: set[str | None] = set()  # the columns that have been given a meaning
 
-    @staticmethod
-    def recognises(keys: set[str], rows: Rows) -> bool:
-        return True
+    @classmethod
+    def recognises(cls, keys: set[str], sheet: Sheet) -> bool:
+        return all(any(re.fullmatch(pattern, key) for key in keys) for pattern in cls.known_by)
 
     def prepare(self) -> None:
         """Leave out the rows that are not trials, and add columns worked out from others."""
-        rows = self.rows
-        for name in rows.find(v.NAMES.screen_columns):
-            screens = [t for t in rows.labels(name) if v.matches(v.NAMES.screens, t)]
-            if 0 < len(screens) < len(rows.labels(name)):
-                rows.leave_out(rows[name].where(screens.__contains__), NOT_A_TRIAL)
+        for name in self.find(v.NAMES.screen_columns):
+            screens = [t for t in self.labels(name) if v.matches(v.NAMES.screens, t)]
+            if 0 < len(screens) < len(self.labels(name)):
+                self.leave_out(self[name].where(screens.__contains__), NOT_A_TRIAL)
+        column, pattern, reason = self.no_trial
+        for name in self.find(column):
+            self.leave_out(self[name].like(pattern), reason)
 
-    def practice(self) -> tuple[Mask, str] | None:
-        """Practice that the tool marks in its own way, and how it is known."""
+    def practice(self) -> Mark | None:
+        """Practice that the tool marks in its own way."""
         return None
 
     def counters(self) -> Iterator[tuple[str, list[Floats]]]:
         """Each way to put the trials in order: its name, and the numbers to sort by."""
         for pattern in (self.trial, self.clock, *self.order):
-            for name in self.rows.find(pattern):
-                yield name, [simple_numbers(self.rows[name])]
+            yield from ((name, [self[name].numbers]) for name in self.find(pattern))
 
     def rt_columns(self) -> list[str]:
-        own = [name for name in self.rows.own if v.key(name) == self.own_time]
-        return own * bool(self.own_time) or [name for name in self.rows.own if v.is_rt(name)]
+        own = [name for name in self.own if v.key(name) == self.own_time]
+        return own * bool(self.own_time) or [name for name in self.own if v.is_rt(name)]
 
-    def accuracy_columns(self, rt: str) -> list[str]:
-        return self.rows.find(f"{v.ACCURACY}|{v.ERROR}")
+    def accuracy_columns(self) -> list[str]:
+        return self.find(f"{v.ACCURACY}|{v.ERROR}")
 
-    def response_column(self, rt: str) -> str | None:
-        return self.rows.first(v.RESPONSE)
+    def response_column(self) -> str | None:
+        return self.first(v.RESPONSE)
 
-    def missed(self, rt: str) -> tuple[Mask, str] | None:
-        """Misses that the tool marks in its own way, and how."""
-        rows = self.rows
-        name = rows.first("timedout|timeout|miss|missed|noresponse|tooslow")
-        if name and all(v.truth(text) is not None for text in rows.labels(name) or "?"):
-            return rows[name].where(v.truth), f"true in {name}"
-        return None
+    def misses(self) -> Iterator[Mark]:
+        """The trials that the file marks as having no response."""
+        for name in filter(self.is_flag, self.find(v.NAMES.miss_flag)):
+            yield self[name].where(v.truth), f"true in {name}"
+        for name in self.find(self.miss[0]):
+            late = self[name].like(self.miss[1])
+            yield late, f"{quoted(self[name].counts(late), 3)} in {name}"
 
     def experiments(self) -> Cells:
         """The name of the experiment in each row, or a blank."""
-        if name := self.rows.first(self.experiment):
-            return self.rows[name]
-        return self.rows.per_sheet(
-            lambda sheet: other_task(f"{sheet.folder} {sheet.stem}") or other_task(sheet.stem)
+        if name := self.first(self.experiment):
+            return self[name]
+        return self.per_sheet(
+            lambda s: v.other_task(f"{s.folder} {s.stem}") or v.other_task(s.stem)
         )
 
-    def like(self, examples: Mask, *columns: Cells) -> Mask:
+    def is_flag(self, name: str) -> bool:
+        return None not in map(v.truth, self.labels(name) or "?")
+
+    def factors(self) -> list[str]:
+        """The columns that have two to four labels."""
+        return [name for name in self.own if 1 < len(self.labels(name)) < 5]
+
+    def merged(self, names: Sequence[str]) -> str:
+        """A new column with each row's first value among the columns `names`."""
+        cells = self[names[0]]
+        for name in names[1:]:
+            cells = cells.unless(~cells.filled, self[name])
+        self.columns[",".join(names)] = cells
+        return ",".join(names)
+
+    def like(self, examples: Mask, *columns: Key) -> Mask:
         """The rows that agree with one of `examples` in all these columns."""
-        kinds = groups(self.rows.nothing, *(cells.codes for cells in columns))
+        kinds = groups(self.nothing, *columns)
         return np.isin(kinds, kinds[examples])
 
 
@@ -96,43 +128,33 @@ class ComponentTool(Tool):
     """A tool that names its columns `component.rt`, `component.corr` and so on."""
 
     logs_screens = True
+    trial = ""
     accuracy_suffix = ""
     response_suffix = ""
 
     def components(self, suffix: str) -> dict[str, str]:
         """The columns that end in `suffix`, by their component, however the two are joined."""
-        keys = {name: v.key(name) for name in self.rows.own}
-        found = {key.removesuffix(suffix): n for n, key in keys.items() if key.endswith(suffix)}
-        return {component: name for component, name in found.items() if component}
+        names = (name for name in self.own if v.matches(f".+{suffix}", name))
+        return {v.key(name).removesuffix(suffix): name for name in names}
 
     def sibling(self, rt: str, suffix: str) -> str | None:
         columns = self.components(suffix)
         wanted = (re.sub("(rt|time)$", "", v.key(part)) for part in rt.split(","))
         found = [columns[component] for component in wanted if component in columns]
-        return self.rows.merged(found) if found else None
+        return self.merged(found) if found else None
 
     def time_columns(self) -> list[str]:
         return [name for name in self.components("rt").values() if "rt" in v.words(name)]
 
     def rt_columns(self) -> list[str]:
         """Those of the components that score responses, if any does."""
-        names = self.time_columns()
-        return [name for name in names if self._is_scored(name)] or names or super().rt_columns()
+        verdicts = {rt: self.sibling(rt, self.accuracy_suffix) for rt in self.time_columns()}
+        scored = [rt for rt, n in verdicts.items() if n and any(map(v.truth, self.labels(n)))]
+        return scored or list(verdicts) or super().rt_columns()
 
-    def _is_scored(self, rt: str) -> bool:
-        name = self.sibling(rt, self.accuracy_suffix)
-        return bool(name and any(map(v.truth, self.rows.labels(name))))
+    def accuracy_columns(self) -> list[str]:
+        name = self.sibling(self.rt, self.accuracy_suffix)
+        return [name] if name else super().accuracy_columns()
 
-    def accuracy_columns(self, rt: str) -> list[str]:
-        name = self.sibling(rt, self.accuracy_suffix)
-        return [name] if name else super().accuracy_columns(rt)
-
-    def response_column(self, rt: str) -> str | None:
-        return self.sibling(rt, self.response_suffix) or super().response_column(rt)
-
-
-def other_task(text: str) -> str:
-    """The name of the task, if `text` names one that is not Stroop's."""
-    return (
-        "" if "stroop" in v.key(text) else max(v.WORDS.other_tasks & set(v.words(text)), default="")
-    )
+    def response_column(self) -> str | None:
+        return self.sibling(self.rt, self.response_suffix) or super().response_column()

@@ -2,8 +2,8 @@
 
 import re
 
+from ..formats.sheet import Sheet
 from ..table import vocabulary as v
-from ..table.rows import Rows
 from ..table.text_column import Cells
 from .base import Tool
 
@@ -19,23 +19,20 @@ class Bids(Tool):
     run = "run"  # in files that have been merged
     clock = "onset"
 
-    @staticmethod
-    def recognises(keys: set[str], rows: Rows) -> bool:
-        named = re.match(r"sub-.*_(events|beh)$", rows.sheets[0].stem)
+    @classmethod
+    def recognises(cls, keys: set[str], sheet: Sheet) -> bool:
+        named = re.match(r"sub-.*_(events|beh)$", sheet.stem)
         return {"onset", "duration"} <= keys or bool(named and "responsetime" in keys)
 
     def _entity(self, name: str, prefix: str = "") -> Cells:
-        def value(stem: str) -> str:
-            match = re.search(rf"(?:^|_){name}-([^_ ]+)", stem)
-            return prefix + match[1] if match else ""
-
-        return self.rows.per_sheet(lambda sheet: value(sheet.stem))
+        find = re.compile(rf"(?:^|_){name}-([^_ ]+)").search
+        return self["@file"].renamed(lambda stem: prefix + m[1] if (m := find(stem)) else "")
 
     def prepare(self) -> None:
         super().prepare()
-        self.rows.columns["@bids-sub"] = self._entity("sub", "sub-")
-        self.rows.columns["@bids-ses"] = self._entity("ses")
-        self.rows.columns["@bids-run"] = self._entity("run")
+        self.columns["@bids-sub"] = self._entity("sub", "sub-")
+        self.columns["@bids-ses"] = self._entity("ses")
+        self.columns["@bids-run"] = self._entity("run")
 
     def experiments(self) -> Cells:
         return self._entity("task")

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..formats.sheet import Sheet
 from ..table import vocabulary as v
-from ..table.rows import NOT_A_TRIAL, Rows
+from ..table.rows import NOT_A_TRIAL
 from .base import ComponentTool
 
 
@@ -15,22 +16,21 @@ class EPrime(ComponentTool):
     response_suffix = "resp"
     participant = ("subject",)
     block = (v.BLOCK, "running")
-    trial = ""
     order = (".+onsettime", "subtrial", "trial", ".+sample", ".+rttime", "block")
     run = "session(date|time)"
     experiment = "experiment(name)?"
 
-    @staticmethod
-    def recognises(keys: set[str], rows: Rows) -> bool:
+    @classmethod
+    def recognises(cls, keys: set[str], sheet: Sheet) -> bool:
         if {"sessiondate", "sessiontime"} <= keys or any(key.endswith("rttime") for key in keys):
             return True
-        return any(".acc" in name.lower() and v.key(name).endswith("acc") for name in rows.own)
+        return any(".acc" in name.lower() and v.key(name).endswith("acc") for name in sheet.names)
 
     def prepare(self) -> None:
         super().prepare()
-        if timed := [self.rows[name].filled for name in super().time_columns()]:
-            self.rows.leave_out(~np.logical_or.reduce(timed), NOT_A_TRIAL)
+        if timed := [self[name].filled for name in super().time_columns()]:
+            self.leave_out(~np.logical_or.reduce(timed), NOT_A_TRIAL)
 
     def time_columns(self) -> list[str]:
         """Every display logs a time of 0 unless it takes a response."""
-        return [name for name in super().time_columns() if set(self.rows.labels(name)) != {"0"}]
+        return [name for name in super().time_columns() if set(self.labels(name)) != {"0"}]

@@ -6,9 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from ..table import vocabulary as v
-from ..table.rows import NOT_A_TRIAL, Rows
-from ..table.text_column import Cells, Mask, by_group, changes, groups
-from .base import Tool
+from ..table.numbers import Mask
+from ..table.rows import NOT_A_TRIAL
+from ..table.text_column import Cells, by_group, changes, groups
+from .base import Mark, Tool
 
 _TEST = re.compile("test|main|experiment|real")
 _STYLED_WORD = re.compile(
@@ -20,6 +21,7 @@ _STYLED_WORD = re.compile(
 
 class JsPsych(Tool):
     name = "jsPsych"
+    known_by = ("trialtype", "timeelapsed|internalnodeid|trialindex")
     own_time = "rt"
     unit = "ms"
     logs_screens = True
@@ -31,74 +33,61 @@ class JsPsych(Tool):
     clock = "trialindex"
     order = ("timeelapsed",)
 
-    @staticmethod
-    def recognises(keys: set[str], rows: Rows) -> bool:
-        return "trialtype" in keys and bool({"timeelapsed", "internalnodeid", "trialindex"} & keys)
-
     def prepare(self) -> None:
-        rows = self.rows
         super().prepare()
-        self._add_word_and_ink()
-        times = self.rt_columns()
-        answered = rows.nothing
-        if times:
-            answered = rows[times[0]].filled & ~rows[times[0]].one_of(["-1", "-1.0"])
-        stimulus = rows[name] if (name := rows.first("stimulus")) else rows.constant("")
-        if scored := rows.first(v.ACCURACY):
-            judged = rows[scored].filled & rows.live
-            tags = [rows[name] for name in rows.find(f"trialtype|{v.NAMES.tags}")]
+        answered = self.nothing
+        for name in self.rt_columns()[:1]:
+            answered = self[name].filled & ~self[name].one_of(["-1", "-1.0"])
+        stimulus = self[shown] if (shown := self.first("stimulus")) else self.constant("")
+        if shown and not (self.first(v.WORD) and self.first(v.INK)):
+            styled = [_STYLED_WORD.search(text[:5000]) for text in stimulus.levels]
+            for name, part in (("@ink", 1), ("@word", 2)):
+                self.columns[name] = Cells.of(
+                    stimulus.codes, [m[part] if m else "" for m in styled]
+                )
+        if scored := self.first(v.ACCURACY):
+            judged = self.filled(scored)
+            tags = [self[name] for name in self.find(f"trialtype|{v.NAMES.tags}")]
             # A miss may have no verdict. It shows a trial's stimulus, or one of the same make.
             make = stimulus.renamed(lambda text: re.sub(r"#?\w+", "x", text))
-            kind = groups(make.codes, *(cells.codes for cells in tags))
-            missed = (by_group(judged, kind, "mean") > 0.6) & ~answered
-            rows.leave_out(~(self.like(judged, stimulus, *tags) | missed), NOT_A_TRIAL)
-        cross = stimulus.where(lambda text: re.sub("<[^<>]*>|\\s", "", text) == "+") & rows.live
+            missed = (by_group(judged, groups(make, *tags), "mean") > 0.6) & ~answered
+            self.leave_out(~(self.like(judged, stimulus, *tags) | missed), NOT_A_TRIAL)
+        cross = stimulus.where(lambda text: v.visible(text) == "+") & self.live
         # Where most crosses take a response, the cross is part of the trial.
         if answered.any() and (cross & answered).sum() <= cross.sum() / 3:
-            rows.leave_out(cross & ~answered, NOT_A_TRIAL)
-        self._add_parts(answered & ~rows.live)
-
-    def _add_word_and_ink(self) -> None:
-        rows = self.rows
-        name = rows.first("stimulus")
-        if name and not (rows.first(v.WORD) and rows.first(v.INK)):
-            shown = {text: _STYLED_WORD.search(text[:5000]) for text in rows[name].levels}
-            for column, group in (("@ink", 1), ("@word", 2)):
-                parts = [match[group] if match else "" for match in shown.values()]
-                rows.columns[column] = Cells.of(rows[name].codes, parts)
+            self.leave_out(cross & ~answered, NOT_A_TRIAL)
+        self._add_parts(answered & ~self.live)
 
     def _add_parts(self, screens: Mask) -> None:
         """Number the stretches of trials between screens that wait for a key."""
-        rows = self.rows
-        live = rows.live[self.in_order]
+        live = self.live[self.in_order]
         at = self.in_order[live]
         new_run = changes(self.runs[at])
         stretch = np.cumsum(changes(np.cumsum(screens[self.in_order])[live]) | new_run)
         if len(at) and len(at) >= 8 * (stretch[-1] + 1):
-            part = np.zeros(len(rows), dtype=np.int64)
+            part = np.zeros(len(self), dtype=np.int64)
             part[at] = stretch - np.maximum.accumulate(stretch * new_run) + 1
-            rows.columns["@part"] = Cells.of(part, ["", *map(str, range(1, part.max() + 1))])
+            self.columns["@part"] = Cells.of(part, ["", *map(str, range(1, part.max() + 1))])
 
-    def practice(self) -> tuple[Mask, str] | None:
+    def practice(self) -> Mark | None:
         """Trials between a screen tagged as practice and one tagged as the test."""
-        rows = self.rows
-        screens = ~rows.live & ~rows.gaps
-        for name in (name for name in rows.own if v.matches(v.NAMES.tags, name)):
-            opens = rows[name].where(lambda text: v.is_practice(text) and not _ends(text))
-            closes = rows[name].where(
+        screens = ~self.live & ~self.gaps
+        for name in (name for name in self.own if v.matches(v.NAMES.tags, name)):
+            opens = self[name].where(lambda text: v.is_practice(text) and not _ends(text))
+            closes = self[name].where(
                 lambda text: _ends(text) if v.is_practice(text) else _TEST.match(v.key(text))
             )
-            if (opens & rows.live).any():  # the trials themselves say which are practice
+            if (opens & self.live).any():  # the trials themselves say which are practice
                 return None
             marks = np.flatnonzero(((opens | closes) & screens)[self.in_order])
-            found = rows.nothing
+            found = self.nothing
             for start, end in pairwise(marks):
                 stretch = self.in_order[start : end + 1]
                 found[stretch] |= opens[stretch[0]] and len(set(self.runs[stretch[[0, -1]]])) == 1
-            if (found := found & ~closes & rows.live).any():
+            if (found := found & ~closes & self.live).any():
                 return found, f"the trials between the practice and test screens in {name}"
         return None
 
 
 def _ends(text: str) -> bool:
-    return bool({"end", "over", "done", "finished", "complete"} & set(v.words(text)))
+    return v.has_word(text, {"end", "over", "done", "finished", "complete"})

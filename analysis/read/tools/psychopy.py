@@ -6,11 +6,11 @@ from functools import reduce
 
 import numpy as np
 
+from ..formats.sheet import Sheet
 from ..table import vocabulary as v
-from ..table.numbers import simple_numbers
-from ..table.rows import Rows
-from ..table.text_column import Cells, Floats, Mask, groups
-from .base import ComponentTool
+from ..table.numbers import Floats
+from ..table.text_column import Cells, groups
+from .base import ComponentTool, Mark
 
 _LOOP_END = re.compile(r"[\W_]*this[\W_]*(trial)?[\W_]*n$", re.I)
 
@@ -22,11 +22,10 @@ class PsychoPy(ComponentTool):
     accuracy_suffix = "corr"
     response_suffix = "keys"
     block = (v.BLOCK, "loop")
-    trial = ""
     run = "date"
 
-    @staticmethod
-    def recognises(keys: set[str], rows: Rows) -> bool:
+    @classmethod
+    def recognises(cls, keys: set[str], sheet: Sheet) -> bool:
         return "psychopyversion" in keys or any(
             key.endswith(("thisn", "thistrialn"))
             or (key.endswith(("keys", "corr")) and key[:-4] and f"{key[:-4]}rt" in keys)
@@ -36,20 +35,17 @@ class PsychoPy(ComponentTool):
     def _loops(self) -> dict[str, Cells]:
         """Each loop's trial counter, the innermost loop last."""
         columns = self.components("thistrialn") | self.components("thisn")
-        counters = {_LOOP_END.sub("", name): self.rows[name] for name in columns.values()}
+        counters = {_LOOP_END.sub("", name): self[name] for name in columns.values()}
         # An outer loop fills at least the rows of an inner one, and its columns come first.
         return dict(sorted(counters.items(), key=lambda item: -item[1].filled.sum()))
 
     def counters(self) -> Iterator[tuple[str, list[Floats]]]:
         if loops := self._loops():
-            counts = [np.nan_to_num(simple_numbers(cells), nan=-1) for cells in loops.values()]
+            counts = [np.nan_to_num(cells.numbers, nan=-1) for cells in loops.values()]
             innermost = reduce(lambda outer, inner: np.where(inner < 0, outer, inner), counts)
-            loop = self.rows["@loop"]
+            loop = self["@loop"]
             outer = [n * ~loop.where(name.__eq__) for name, n in zip(loops, counts, strict=True)]
-            yield (
-                "the loops' counters",
-                [groups(self.runs, loop.codes).astype(float), *outer, innermost],
-            )
+            yield "the loops' counters", [groups(self.runs, loop).astype(float), *outer, innermost]
         yield from super().counters()
 
     def time_columns(self) -> list[str]:
@@ -60,14 +56,14 @@ class PsychoPy(ComponentTool):
     def prepare(self) -> None:
         super().prepare()
         loops = self._loops()
-        innermost = np.zeros(len(self.rows), dtype=np.int64)
+        innermost = np.zeros(len(self), dtype=np.int64)
         for number, counter in enumerate(loops.values(), 1):
             innermost[counter.filled] = number
-        self.rows.columns["@loop"] = Cells.of(innermost, ["", *loops])
+        self.columns["@loop"] = Cells.of(innermost, ["", *loops])
 
-    def practice(self) -> tuple[Mask, str] | None:
+    def practice(self) -> Mark | None:
         # Times are no guide, since the key that ends practice is logged with the next trial.
-        scored = {n: self.rows[n] for n in self.components("corr").values()}
+        scored = {n: self[n] for n in self.components("corr").values()}
         marks = {n: c.filled for n, c in (scored | self._loops()).items() if v.is_practice(n, True)}
         if not marks:
             return None

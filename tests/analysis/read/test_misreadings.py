@@ -121,3 +121,19 @@ def test_item_means_are_not_trials(tmp_path):
     ]
     data = read(save(tmp_path, "a.csv", rows), rt_column="mean_rt")
     assert data.per_person and list(data.trials["rt_ms"]) == [row["mean_rt"] for row in rows]
+
+
+def test_a_few_guesses_that_hit_the_word_do_not_put_the_task_in_doubt(tmp_path):
+    rows = [
+        {"word": t.word, "ink": t.ink, "response": t.ink if n % 5 > 1 else t.word, "rt": t.rt}
+        for n, t in enumerate(x.trials("a"))
+    ]
+    clashes = [row for row in rows if row["word"] != row["ink"]]
+    assert 0.3 < st.fmean(row["response"] == row["word"] for row in clashes) <= 0.5
+    assert set(read(save(tmp_path, "a.csv", x.table(rows))).trials["task"]) == {"ink"}
+
+
+@pytest.mark.parametrize("shown", ["<p class='s'>{}</p>", "\\t{}", "{}\t", "&nbsp;{}<br>"])
+def test_a_word_with_markup_or_a_tab_is_still_that_word(tmp_path, shown):
+    rows = plain(lambda t: {"word": shown.format(t.word), "ink": t.ink}, without="condition")
+    assert found(read(save(tmp_path, "a.csv", x.table(rows)))) == truth("a", "b")
