@@ -17,7 +17,7 @@ Command = Callable[..., None]
 Group = dict[str, Any]
 
 ProtocolName = Annotated[
-    str, typer.Argument(help="stroopd, classic, planning, demo, or your own TOML file.")
+    str, typer.Argument(help="A built-in protocol, such as standard, or your own TOML file.")
 ]
 Seed = Annotated[int | None, typer.Option(help="Makes all chance repeatable. Default: a new one.")]
 DataFolder = Annotated[Path, typer.Option(help="Folder for the logs.")]

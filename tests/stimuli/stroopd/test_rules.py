@@ -252,8 +252,8 @@ def test_any_table_of_careless_players_keeps_every_card_ends_and_replays(players
     assert start.replay(accepted) == game
 
 
-def test_the_example_on_the_rules_page_runs():
-    page = (ROOT / "docs" / "stroopd.md").read_text(encoding="utf-8")
+def test_the_example_in_the_docs_runs():
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
     names = {}
-    exec(page.split("```python")[1].split("```")[0], names)
+    exec(page.split("## The Stroop'd engine")[1].split("```python")[1].split("```")[0], names)
     assert names["game"].open_play is None
