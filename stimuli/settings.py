@@ -1,5 +1,6 @@
 """The base of every table in a protocol file."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -21,6 +22,12 @@ class Settings(BaseModel):
         return given
 
 
+@dataclass(frozen=True)
+class FormHints:
+    rare: bool
+    form: Any
+
+
 def setting(
     default: Any, title: str, about: str = "", rare: bool = False, form: Any = None, **limits: Any
 ) -> Any:
@@ -29,5 +36,6 @@ def setting(
     A `rare` key is folded away. `form` says how a key is typed where its type does not: as
     "words", "prose", a "task", a "language", a "table", the keys of a Settings class, or "never".
     """
-    hints = {"rare": rare, "form": form}
-    return Field(default, title=title, description=about, json_schema_extra=hints, **limits)
+    field = Field(default, title=title, description=about, **limits)
+    field.metadata.append(FormHints(rare, form))
+    return field

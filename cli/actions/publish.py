@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ...experiment.browser.bundle import Progress, make_bundle
 from ...experiment.browser.bundle_files import jatos_archive, single_file
-from ...experiment.browser.limits import check_playable
-from ...experiment.design.protocol import Protocol, load_protocol
+from ...experiment.browser.limits import playable
+from ...experiment.design.protocol import Protocol
 from ...experiment.records.disk import write_file
 from ...stimuli.errors import StrooplabError, suggest
 
@@ -37,8 +37,7 @@ def publish(
     """`progress` is told the plans dealt and the most that there will be."""
     if format not in SUFFIXES:
         raise StrooplabError(f'There is no format "{format}". {suggest(format, SUFFIXES)}')
-    loaded = load_protocol(protocol, language)
-    check_playable(loaded, str(protocol))
+    loaded = playable(protocol, language)
     _check_out(out, format, overwrite)
     bundle = make_bundle(
         loaded, secrets.randbelow(2**31) if seed is None else seed, plans, progress

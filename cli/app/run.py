@@ -57,6 +57,7 @@ routes.post("run/start", back=show)(station.start_session)
 routes.post("run/check", back=show)(station.start_check)
 routes.get("run/merge")(merging.show)
 routes.post("run/merge", back=merging.show)(merging.merge_folder)
+routes.post("run/merge/online", back=merging.show)(merging.merge_results)
 
 
 def _session(page: Page, participant: str, number: int) -> dict[str, Any]:

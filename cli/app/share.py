@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from starlette.responses import Response
 
+from ...experiment.logformat.table import SOURCES
 from ...stimuli.errors import StrooplabError
 from ..actions.cards import write_cards
 from . import teach
@@ -15,6 +16,7 @@ from .page import Page, Routes
 
 routes = Routes()
 _EXPORTS = {"xlsx": "Excel workbook", "bids": "BIDS", "psychds": "Psych-DS"}
+_ONLINE_NEXT = {"jatos": "Import it into JATOS.", "file": "Send it to your participants."}
 
 
 class Made(NamedTuple):
@@ -31,6 +33,7 @@ def show(page: Page) -> Response:
         "share.html",
         study=page.opened and page.study,
         exports=_EXPORTS,
+        sources=SOURCES,
     )
 
 
@@ -62,6 +65,28 @@ def cards(page: Page) -> Response:
 
     page.start("cards", "Drawing the cards", write)
     return page.redirect("share#cards")
+
+
+@routes.post("share/online", back=show)
+def online(page: Page) -> Response:
+    from ...experiment.browser.limits import playable
+    from ..actions.publish import SUFFIXES, publish
+
+    if (format := page.text("format")) not in SUFFIXES:
+        raise StrooplabError("Choose a format.")
+    file, language = page.protocol_file, page.text("language") or None
+    playable(file, language)  # so that a refusal, or the question about code, comes at once
+    out = _new_path(page, "online", SUFFIXES[format])
+
+    def write(tell: Progress) -> Made:
+        done = publish(
+            file, format, out, language=language, progress=lambda n, of: tell("Dealing", n / of)
+        )
+        back = "When the results are in, use “Bring sessions in” on the Run page."
+        return Made([done.path], f"{_ONLINE_NEXT[format]} {back}", done.notes)
+
+    page.start("online", "Making the online study", write)
+    return page.redirect("share#online")
 
 
 @routes.post("share/export", back=show)

@@ -1,17 +1,19 @@
 """What a browser cannot do."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...stimuli.errors import StrooplabError
-from ..design.protocol import Protocol
+from ..design.protocol import Protocol, load_protocol
 from ..design.steps import TextStep
 from ..design.trial_steps import Scanner, TrialStep
 
 
-def check_playable(protocol: Protocol, name: object) -> None:
-    """Refuse the protocol from the file `name` if a browser would have to leave part of it out."""
-    if problems := list(_problems(protocol)):
-        raise StrooplabError("\n".join(f"{name}, {problem}" for problem in problems))
+def playable(file: str | Path, language: str | None = None) -> Protocol:
+    """Load a protocol, and refuse it if a browser would have to leave part of it out."""
+    if problems := list(_problems(protocol := load_protocol(file, language))):
+        raise StrooplabError("\n".join(f"{file}, {problem}" for problem in problems))
+    return protocol
 
 
 def _problems(protocol: Protocol) -> Iterator[str]:

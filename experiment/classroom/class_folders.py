@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Self
 
 from ...stimuli.errors import StrooplabError
+from ..browser.limits import playable
 from ..demo.rounds import round_protocols
 from ..records.disk import claim
 from . import inbox
 from .lesson import JOURNAL, Lesson
-from .own_protocol import described, playable
+from .own_protocol import described
 
 # Started again within this time of its last activity, a class carries on.
 CARRY_ON_HOURS = 3

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ...stimuli.errors import StrooplabError
+from ..browser.limits import playable
 from ..demo.rounds import INK, ROUNDS, Round, round_protocols
 from ..design.counterbalance import Group, groups_of, seeded
 from ..design.protocol import Protocol
@@ -20,7 +21,7 @@ from ..logformat.codebook import write_codebook
 from ..records.log import timestamp
 from ..running.seat import Seat
 from .dealing import Deal
-from .own_protocol import own_round, playable
+from .own_protocol import own_round
 from .runs import NewRun, SavedRun, load_runs, save_runs
 
 JOURNAL = ".class"

@@ -5,17 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from ...stimuli.tasks.contrast import Contrast, read_contrasts
-from ..browser.limits import check_playable
 from ..demo.rounds import Round
-from ..design.protocol import Protocol, built_in_protocols, load_protocol
+from ..design.protocol import Protocol, built_in_protocols
 from ..design.study_contrasts import sample_trials
 
 OWN = "own"
-
-
-def playable(file: str | Path, language: str | None) -> Protocol:
-    check_playable(protocol := load_protocol(file, language), file)
-    return protocol
 
 
 def described(file: str | Path, protocol: Protocol) -> dict[str, Any]:

@@ -75,3 +75,15 @@ def press_in_window(app, screen, *keys, until=lambda: False):
                 return
             assert time.monotonic() < end, f"{app.state.window.title}: the window stays open"
             keyboard.tap(key)
+
+
+def press(tab, name):
+    """By keyboard. The page is busy until the change is shown."""
+    tab.get_by_role("button", name=name).first.press("Enter")
+    tab.locator("#editor[aria-busy]").wait_for(state="detached")
+
+
+def paste(tab, label, text):
+    tab.context.grant_permissions(["clipboard-write"])
+    tab.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+    tab.get_by_label(label).press("ControlOrMeta+V")

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from ....experiment.design.protocol import AnyStep, Protocol
 from ....stimuli.language import built_in_languages
-from ....stimuli.settings import setting
+from ....stimuli.settings import FormHints, setting
 from ....stimuli.tasks.folders import CODE, built_in_tasks, own_folder
 from ....stimuli.tasks.stroopd.task import Stroopd
 from ....stimuli.tasks.task import Task
@@ -140,7 +140,7 @@ def _task_names(folder: Path) -> dict[str, str]:
 
 
 def _hint(info: FieldInfo, name: str) -> Any:
-    return info.json_schema_extra.get(name) if isinstance(info.json_schema_extra, dict) else None
+    return next((getattr(m, name) for m in info.metadata if isinstance(m, FormHints)), None)
 
 
 def _model_of(info: FieldInfo) -> type[BaseModel] | None:

@@ -12,6 +12,7 @@ from strooplab.cli.actions.drafting.gallery import gallery
 from strooplab.experiment import load_protocol
 from strooplab.experiment.design.protocol import built_in_protocols
 from strooplab.experiment.window.virtual import VirtualKeyboard
+from support.app import paste, press
 from support.drafts import write_example
 from support.sessions import sit
 from support.tasks import write_cueing
@@ -42,18 +43,6 @@ def expect():
 def short(tmp_path):
     (folder := tmp_path / "short").mkdir()
     return write_example(SHORT, folder)
-
-
-def press(tab, name):
-    """By keyboard. The page is busy until the change is shown."""
-    tab.get_by_role("button", name=name).first.press("Enter")
-    tab.locator("#editor[aria-busy]").wait_for(state="detached")
-
-
-def paste(tab, label, text):
-    tab.context.grant_permissions(["clipboard-write"])
-    tab.evaluate("(text) => navigator.clipboard.writeText(text)", text)
-    tab.get_by_label(label).press("ControlOrMeta+V")
 
 
 def test_a_study_is_designed_from_a_pasted_list(tab, app, strooplab, expect):

@@ -8,11 +8,11 @@ from collections import Counter
 import pytest
 
 from strooplab.cli.actions.publish import publish
-from strooplab.experiment.browser.limits import check_playable
+from strooplab.experiment.browser.limits import playable
 from strooplab.experiment.browser.pictures import Gallery
 from strooplab.experiment.browser.plan import WRITERS, make_plan
 from strooplab.experiment.design.counterbalance import groups_of
-from strooplab.experiment.design.protocol import built_in_protocols, load_protocol
+from strooplab.experiment.design.protocol import built_in_protocols
 from strooplab.experiment.logformat.parcels import unpack
 from strooplab.experiment.procedure import RUNNERS
 from strooplab.experiment.running.seat import Seat
@@ -81,8 +81,7 @@ def test_each_run_of_places_fills_every_group_and_a_test_trial_has_no_answer(tmp
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(built_in_protocols()) - {"stroopd"}))
 def test_every_built_in_protocol_can_be_dealt(name):
-    protocol = load_protocol(name)
-    check_playable(protocol, name)
+    protocol = playable(name)
     script, key = make_plan(Seat(protocol, groups_of(protocol)[0], 1), GALLERY)
     assert len(script["steps"]) == key["record"]["steps"]
 

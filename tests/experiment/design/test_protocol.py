@@ -138,3 +138,7 @@ def test_the_copy_in_a_session_file_is_a_protocol_with_the_keys_that_were_used(t
     assert copy["browser"].pop("return_url") == copy["browser"].pop("declined_url") == ""
     assert copy == record["protocol"]
     assert record["protocol"].get("keys", list(record["key_map"])) == list(record["key_map"])
+
+
+def test_a_protocol_has_a_json_schema_as_in_the_first_release():
+    assert "trials" in Protocol.model_json_schema()["$defs"]["Block"]["properties"]
