@@ -41,7 +41,9 @@ def read_compactly(
     """The same, but the text columns of our own trials are categories, to save memory."""
     data = read_any(paths, options, progress)
     pa.default_memory_pool().release_unused()
-    if not data.native and data.trials["congruency"].nunique() == 1:
+    if not data.native and with_mapping(options or ReadOptions()).condition_column == "@none":
+        data.trials["congruency"] = None
+    elif not data.native and data.trials["congruency"].nunique() < 2:
         raise StrooplabError(
             f"{listed((file.path for file in data.files), 2)}: no Stroop contrast: all "
             f"{counted(len(data.trials), 'trial')} are {data.trials['congruency'].iloc[0]}. Add "
