@@ -43,7 +43,9 @@ function remember([action, name]) {
 async function send() {
   if (waiting.length === 0) return;
   const changes = [];
-  for (const change of waiting.splice(0)) {
+  // Only a run of one kind goes together, since Undo needs the draft from between two kinds.
+  const other = waiting.findIndex((each) => `${each.slice(0, 2)}` !== `${waiting[0].slice(0, 2)}`);
+  for (const change of waiting.splice(0, other < 0 ? waiting.length : other)) {
     if (change[0] === "undo") draft.value = earlier.pop() ?? draft.value;
     else remember(change);
     if (change[0] === "undo") lastTyped = null;
@@ -59,7 +61,7 @@ async function send() {
     return;
   }
   draft.value = page.getElementById("draft").elements.draft.value;
-  if (waiting.length > 0) return;
+  if (waiting.length > 0) return send();
   for (const id of ["draft", "editor"]) morph(byId(id), page.getElementById(id));
   if (earlier.length > 0) {
     for (const stale of document.querySelectorAll("main > .message:not(#closed), .passing")) {

@@ -224,7 +224,7 @@ def test_the_station_is_checked_and_a_stopped_session_resumed(
     log = folder / "data" / "sub-001_ses-1_trials.csv"
     tab.goto(app.open(folder) + "run")
     tab.get_by_role("button", name="Check the station").click()
-    press_in_window(app, screen, "d", "f", "j", "k")
+    press_in_window(app, screen, "d", "f", "j", "k", "space")
     expect(tab.get_by_role("row", name="Key j")).to_contain_text("ok")
     expect(tab.get_by_role("row", name="Fonts")).to_contain_text("DejaVu Sans Book has every")
     # A virtual screen has no steady refresh, and what is amiss comes first.
