@@ -89,7 +89,7 @@ def list_sessions(tab: Page, sessions: int) -> tuple[float, float]:
 
 def from_terminal(screen: VirtualScreen, protocol: Path, who: str, cards: int) -> Observed:
     with Rig(screen, run_command(protocol, "--participant", who), protocol.parent, poll_s=0) as rig:
-        observed = answer_all(rig, cards, list("dfjk"), hold_s=0.001)
+        observed = answer_all(rig, cards, list("dfjk"), 0.001, busy=False)
         rig.process.terminate()
         rig.finish()
     return observed
@@ -108,7 +108,7 @@ def from_app(screen: VirtualScreen, protocol: Path, who: str, cards: int) -> Obs
         tab.get_by_role("button", name="Start the session").click()
         tab.locator(".job").wait_for()
         try:
-            return answer_all(rig, cards, list("dfjk"), hold_s=0.001)
+            return answer_all(rig, cards, list("dfjk"), 0.001, busy=False)
         finally:
             for window in psutil.Process(rig.process.pid).children():
                 window.terminate()
