@@ -50,17 +50,21 @@ def rescore(trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame | None]:
 
 
 def _by_the_rules(trials: pd.DataFrame, cards: Mask, before: Codes) -> dict[str, "pd.Series[Any]"]:
+    """The engine's verdicts on the cards whose log says anything else."""
     rt, response = numbers(trials, "rt_ms"), trials["response_colour"]
-    # All that the engine looks at. A study has only a few thousand different such cases.
-    cases = trials[_CARD].assign(
+    # All that the engine looks at, and what was logged. A study has a few thousand such cases.
+    cases = trials[[*_VERDICT, *_CARD]].assign(
         response=response,
         rt=np.where(np.isnan(rt), np.nan, np.where(rt < ANTICIPATION_MS, 0, ANTICIPATION_MS)),
         previous=response.take(before.clip(0)).set_axis(trials.index).where(before >= 0),
     )[cards]
     case = cases.groupby(list(cases), dropna=False, sort=False, observed=True).ngroup().to_numpy()
-    examples = cases.iloc[np.unique(case, return_index=True)[1]]
-    judged = [_judge(trials, row, cells) for row, *cells in examples.itertuples()]
-    verdicts = pd.DataFrame(judged, columns=_VERDICT).take(case).set_axis(cases.index)
+    examples = cases[~pd.Series(case).duplicated().to_numpy()]
+    shown = examples.drop(columns=_VERDICT).itertuples()
+    judged = pd.DataFrame([_judge(trials, row, cells) for row, *cells in shown], columns=_VERDICT)
+    differs = judged.to_numpy(object) != examples[_VERDICT].to_numpy(object, na_value=None)
+    rows = differs.any(axis=1)[case]
+    verdicts = judged.take(case[rows]).set_axis(cases.index[rows])
     return {name: verdicts[name] for name in _VERDICT}
 
 

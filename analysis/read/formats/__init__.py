@@ -1,5 +1,6 @@
 """From the bytes of a file to sheets of text cells. Nothing here knows what a trial is."""
 
+import re
 from pathlib import Path
 
 from ....stimuli.tablefile import XLS, ZIP
@@ -11,6 +12,8 @@ from .eprime_text import read_eprime_text
 from .json_records import looks_like_json, read_json_records, unpack_json_cells
 from .sheet import Sheet
 from .typed_tables import read_spss_or_stata, read_workbook
+
+_LONE_RETURN = re.compile(rb"\r(?!\r?\n)")
 
 
 def read_sheets(
@@ -61,6 +64,4 @@ def _as_utf8(path: Path, raw: bytes, encoding: str | None) -> tuple[bytes, str |
             f"{path}, line {line}: neither text nor a workbook. Go back to a copy that is whole, "
             "save it as CSV or xlsx, or name its encoding with --encoding."
         ) from None
-    if b"\r" in raw:
-        raw = raw.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return raw, guessed
+    return _LONE_RETURN.sub(b"\n", raw).replace(b"\r", b""), guessed

@@ -56,7 +56,7 @@ def _read_regular(path: Path, data: bytes, layout: Layout) -> Sheet | None:
         return None
     body = memoryview(data)[data.index(b"\n") + 1 :]
     # Small files come by the thousand, and are parsed far quicker together.
-    if len(data) < _SMALL_BYTES and b"[{" not in data and layout.surely_fits(data):
+    if len(data) < _SMALL_BYTES and b"{" not in data and layout.surely_fits(data):
         return Sheet(path, layout.empty, np.arange(2, rows + 2), layout=layout, unparsed=body)
     try:
         table = layout.parse(body)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain, groupby
@@ -75,32 +76,40 @@ class Stack:
 
     def __init__(self, *sheets: Sheet) -> None:
         self.sheets, self._waiting = list(sheets), list(sheets)
-        self._tables: list[pa.Table] = []
+        self._tables: list[Future[pa.Table]] = []
+        self._parser = ThreadPoolExecutor(1)
 
     def add(self, sheet: Sheet) -> None:
-        if len(self._waiting) == 200:  # Thousands of small tables take far more memory than one.
+        if len(self._waiting) == 100:  # Thousands of small tables take far more memory than one.
             self._join()
         self.sheets.append(sheet)
         self._waiting.append(sheet)
 
     def _join(self) -> None:
-        """Take over the cells of the waiting sheets, and parse those that are not yet parsed."""
-        tables = []
-        for layout, alike in groupby(self._waiting, lambda sheet: sheet.layout):
-            parts = [sheet.unparsed if layout else sheet.table for sheet in alike]
-            tables += [layout.parse(b"".join(parts))] if layout else parts
-        self._tables.append(pa.concat_tables(tables, promote_options="default").combine_chunks())
-        for sheet in self._waiting:
-            sheet.table, sheet.unparsed = None, b""
-        self._waiting.clear()
+        """Parse the waiting sheets in a thread, while the next files are being read."""
+        wait(self._tables)  # or the bytes would pile up
+        self._tables.append(self._parser.submit(_take_cells, self._waiting))
+        self._waiting = []
 
     def drain(self) -> Iterator[tuple[str, pa.DictionaryArray]]:
         """Hand over the columns one by one, so that each one's memory is freed in turn."""
         self._join()
-        table, self._tables = pa.concat_tables(self._tables, promote_options="default"), []
+        self._parser.shutdown()
+        table = pa.concat_tables(map(Future.result, self._tables), promote_options="default")
+        self._tables = []
         while table.num_columns:
             yield table.field(0).name, table.column(0).combine_chunks()
             table = table.remove_column(0)
+
+
+def _take_cells(sheets: list[Sheet]) -> pa.Table:
+    tables = []
+    for layout, alike in groupby(sheets, lambda sheet: sheet.layout):
+        parts = [sheet.unparsed if layout else sheet.table for sheet in alike]
+        tables += [layout.parse(b"".join(parts))] if layout else parts
+    for sheet in sheets:
+        sheet.table, sheet.unparsed = None, b""
+    return pa.concat_tables(tables, promote_options="default").combine_chunks()
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
