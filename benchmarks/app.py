@@ -87,9 +87,16 @@ def list_sessions(tab: Page, sessions: int) -> tuple[float, float]:
     return listed, filled
 
 
+def take_part(rig: Rig, cards: int) -> Observed:
+    """The opening page is read first, which also lets the new browser finish starting."""
+    rig.wait_for_page()
+    time.sleep(5)
+    return answer_all(rig, cards, list("dfjk"), 0.001, busy=False)
+
+
 def from_terminal(screen: VirtualScreen, protocol: Path, who: str, cards: int) -> Observed:
     with Rig(screen, run_command(protocol, "--participant", who), protocol.parent, poll_s=0) as rig:
-        observed = answer_all(rig, cards, list("dfjk"), 0.001, busy=False)
+        observed = take_part(rig, cards)
         rig.process.terminate()
         rig.finish()
     return observed
@@ -108,7 +115,7 @@ def from_app(screen: VirtualScreen, protocol: Path, who: str, cards: int) -> Obs
         tab.get_by_role("button", name="Start the session").click()
         tab.locator(".job").wait_for()
         try:
-            return answer_all(rig, cards, list("dfjk"), 0.001, busy=False)
+            return take_part(rig, cards)
         finally:
             for window in psutil.Process(rig.process.pid).children():
                 window.terminate()

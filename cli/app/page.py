@@ -28,7 +28,7 @@ from .option_hints import with_hints
 if TYPE_CHECKING:
     from ..actions.classroom import Classroom
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
     undefined=StrictUndefined,
@@ -43,7 +43,7 @@ LANGUAGES = {
     "fr": "Français",
     "nl": "Nederlands",
 }
-_TEMPLATES.globals.update(languages=LANGUAGES, defaults=defaults, with_hints=with_hints)
+TEMPLATES.globals.update(languages=LANGUAGES, defaults=defaults, with_hints=with_hints)
 _CLOSING_S = 10
 LARGEST_REQUEST_BYTES = 1_000_000_000
 _MOST_FIELDS = 20_000
@@ -71,6 +71,7 @@ class App:
     classroom: "Classroom | None" = None
     class_job: Job | None = None
     quit: Callable[[], None] = lambda: None
+    is_quitting: Callable[[], bool] = lambda: False
 
     def background_work(self) -> list[str]:
         """The titles of what is going on in this process, and so ends with it."""
@@ -144,8 +145,8 @@ class Page:
         return f"{address}?{urlencode(query, doseq=True)}" if query else address
 
     def render(self, template: str, **context: Any) -> Response:
-        ui = _TEMPLATES.get_template("ui.html").make_module({"page": self})
-        html = _TEMPLATES.get_template(template).render(page=self, ui=ui, **context)
+        ui = TEMPLATES.get_template("ui.html").make_module({"page": self})
+        html = TEMPLATES.get_template(template).render(page=self, ui=ui, **context)
         return HTMLResponse(html.encode("utf-8", "replace"), 400 if self.error else 200)
 
     def redirect(

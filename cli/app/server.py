@@ -1,9 +1,11 @@
 """The app's addresses, and serving them on the loopback."""
 
 import asyncio
+import gc
 import logging
 import socket
 import sys
+import time
 from importlib import import_module
 from pathlib import Path
 from threading import Lock
@@ -18,13 +20,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...stimuli.errors import StrooplabError
 from .guard import HOST, guarded
-from .page import WARNINGS, App, Page, Routes
+from .page import TEMPLATES, WARNINGS, App, Page, Routes
 
 PAGES = ("design", "run", "analyse", "share", "folders")
 _STATIC = Path(__file__).with_name("static")
 # Named here, because Windows takes these from a registry that often has them wrong.
 _MEDIA = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _LOOKING_S = 0.3  # time for the first page to get its style and script
+_WINDOW_S = 60
 _importing = Lock()
 
 routes = Routes()
@@ -40,10 +43,13 @@ def static(page: Page) -> Response:
 
 @routes.get("job")
 def job_state(page: Page) -> Response:
-    """The answer waits a little for the end, and longer where there is no progress to show."""
+    """The answer waits a little for the end. Beside a window, the browser is left asleep."""
     if (job := page.job(page.query.get("name", ""))) is None:
         return JSONResponse({"running": False})
-    job.ended.wait(2 if job.share is None else 0.3)
+    patience_s = _WINDOW_S if job is page.app.window else 2 if job.share is None else 0.3
+    end = time.monotonic() + patience_s
+    while not (job.ended.wait(0.3) or page.app.is_quitting() or time.monotonic() >= end):
+        pass
     return JSONResponse({"running": job.running, "stage": job.stage, "share": job.share})
 
 
@@ -57,7 +63,10 @@ def approve(page: Page) -> Response:
 
 def _routes_of(name: str) -> Routes:
     with _importing:
+        is_new = f"{__package__}.{name}" not in sys.modules
         found: Routes = import_module(f"{__package__}.{name}").routes
+        if is_new:
+            gc.freeze()  # or a long listing waits for collections that go through the libraries
     return found
 
 
@@ -76,7 +85,16 @@ async def _page(scope: Scope, receive: Receive, send: Send) -> None:
     if not name and f"{__package__}.run" not in sys.modules:
         # The user is reading the home page, and will most likely open a study next.
         await asyncio.sleep(_LOOKING_S)
-        await run_in_threadpool(_routes_of, "run")
+        await run_in_threadpool(_get_run_ready)
+
+
+def _get_run_ready() -> None:
+    _routes_of("run")
+    from ...experiment.design.protocol import load_protocol
+
+    load_protocol("standard")
+    for name in ("run.html", "run_parts.html", "run_quality.html"):
+        TEMPLATES.get_template(name)
 
 
 def application(app: App, port: int) -> ASGIApp:
@@ -113,6 +131,7 @@ def serve(app: App, listener: socket.socket) -> None:
     )
     server = uvicorn.Server(config)
     app.quit = lambda: setattr(server, "should_exit", True)
+    app.is_quitting = lambda: server.should_exit
     (log := logging.getLogger("strooplab")).addHandler(WARNINGS)
     loop = None
     if sys.platform == "win32":

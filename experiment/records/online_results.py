@@ -10,6 +10,7 @@ from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from ...stimuli.errors import StrooplabError
+from ..logformat.names import parse_name
 from ..logformat.online import Results, may_be_result
 from ..logformat.withdrawals import turned_up
 from .study import Study
@@ -76,7 +77,8 @@ def _inside(top: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(top):
         is_deep = len(Path(folder).relative_to(top).parts) >= _DEEPEST
         folders[:] = sorted(name for name in folders if not (is_deep or name.startswith(_HIDDEN)))
-        paths = (Path(folder, name) for name in sorted(names) if not name.startswith(_HIDDEN))
+        others = (name for name in names if not (name.startswith(_HIDDEN) or parse_name(name)))
+        paths = (Path(folder, name) for name in sorted(others))
         yield from filter(Path.is_file, paths)
 
 

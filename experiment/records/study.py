@@ -27,6 +27,7 @@ RENAMING = ".renaming"  # the old and the new id, while files are being renamed
 # What the keys of a session file must be. The first four must also be there.
 _NEEDED = {"participant": str, "session": int, "source": str, "protocol": dict}
 _OPTIONAL = {"steps": int, "steps_done": int, "group": int, "colour_check": dict, "rows": dict}
+_DESIGN = ("columns", "contrasts")
 # The lists in a session file, and what each entry must have.
 _ENTRIES = {
     "notes": {"text"},
@@ -106,6 +107,10 @@ class Study:
         elif self.is_withdrawn(record):
             self.withdrawn.append(record)
         else:
+            last = self.records[-1] if self.records else {}
+            # One copy of these serves a thousand sessions, which makes listing them much quicker.
+            alike = (key for key in _DESIGN if key in last and last[key] == record.get(key))
+            record |= {key: last[key] for key in alike}
             self.records.append(record)
             if any("time" not in note for note in record.get("notes", ())):
                 self.problems.append(
