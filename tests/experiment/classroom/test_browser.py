@@ -78,13 +78,12 @@ async def lesson(browser, server, analyzed):
     await projector.click("#rounds [value=mixed]")
     await projector.click("#check-yes")
 
-    async def play_mixed(student):
-        student.rt_s = lambda facts: 0.2
-        await student.play(until=student.after(104))
-        await student.page.reload()
-        await student.play("#result")
-
-    await asyncio.gather(*map(play_mixed, students))
+    await asyncio.gather(*(each.play(until=each.after(104)) for each in students))
+    students[0].rt_s = lambda facts: 0.2
+    await students[0].page.reload()
+    await asyncio.gather(
+        students[0].play("#result"), students[1].skip(2, "mixed"), students[2].skip(3, "mixed")
+    )
     await expect(projector.locator("#finished")).to_have_text("3")
     await projector.click("#reveal")
     await expect(projector.locator("#plot .student")).to_have_count(3)
