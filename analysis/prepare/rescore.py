@@ -62,7 +62,8 @@ def _by_the_rules(trials: pd.DataFrame, cards: Mask, before: Codes) -> dict[str,
     examples = cases[~pd.Series(case).duplicated().to_numpy()]
     shown = examples.drop(columns=_VERDICT).itertuples()
     judged = pd.DataFrame([_judge(trials, row, cells) for row, *cells in shown], columns=_VERDICT)
-    differs = judged.to_numpy(object) != examples[_VERDICT].to_numpy(object, na_value=None)
+    logged = examples[_VERDICT].to_numpy(object)
+    differs = judged.to_numpy(object) != np.where(pd.isna(logged), np.array(None), logged)
     rows = differs.any(axis=1)[case]
     verdicts = judged.take(case[rows]).set_axis(cases.index[rows])
     return {name: verdicts[name] for name in _VERDICT}
