@@ -74,6 +74,8 @@ class Findings:
     # These stop the run, but only at the end, so that the user hears of them all at once.
     questions: dict[str, Question] = field(default_factory=dict)  # by their text without its place
     damage: list[str] = field(default_factory=list)
+    # These are asked only if no other file has the condition that one file lacks.
+    if_no_contrast: list[Question] = field(default_factory=list)
 
     def add(self, other: "Findings") -> None:
         """Take over what was found in one table, but for its decisions."""
@@ -81,6 +83,7 @@ class Findings:
         self.cautions += other.cautions
         self.questions = other.questions | self.questions
         self.damage += other.damage
+        self.if_no_contrast += other.if_no_contrast
 
     def stop_if_unsettled(self, others_remain: bool = True) -> None:
         """`others_remain` says whether anyone would be left without the damaged participants."""

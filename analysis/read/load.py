@@ -9,7 +9,7 @@ import pyarrow as pa
 from ...stimuli.errors import StrooplabError
 from ..wording import counted
 from .dataset import EXTERNAL, Dataset
-from .findings import listed, option
+from .findings import Refusal, listed, option
 from .intake import Intake, Progress
 from .options import ReadOptions, with_mapping
 from .other_logs.recognise import check_is_data
@@ -39,11 +39,15 @@ def read_compactly(
     paths: Paths, options: ReadOptions | None = None, progress: Progress | None = None
 ) -> Dataset:
     """The same, but the text columns of our own trials are categories, to save memory."""
-    data = read_any(paths, options, progress)
+    options = with_mapping(options or ReadOptions())
+    intake = Intake(paths if isinstance(paths, pd.DataFrame) else named_paths(paths), options)
+    data = read_any(intake, progress)
     pa.default_memory_pool().release_unused()
-    if not data.native and with_mapping(options or ReadOptions()).condition_column == "@none":
+    if not data.native and options.condition_column == "@none":
         data.trials["congruency"] = None
     elif not data.native and data.trials["congruency"].nunique() < 2:
+        if intake.found.if_no_contrast:
+            raise Refusal(*intake.found.if_no_contrast)
         raise StrooplabError(
             f"{listed((file.path for file in data.files), 2)}: no Stroop contrast: all "
             f"{counted(len(data.trials), 'trial')} are {data.trials['congruency'].iloc[0]}. Add "
@@ -53,12 +57,9 @@ def read_compactly(
     return data
 
 
-def read_any(
-    paths: Paths, options: ReadOptions | None = None, progress: Progress | None = None
-) -> Dataset:
+def read_any(intake: Intake, progress: Progress | None = None) -> Dataset:
     """The same, but content with trials of one condition."""
-    options = with_mapping(options or ReadOptions())
-    intake = Intake(paths if isinstance(paths, pd.DataFrame) else named_paths(paths), options)
+    options = intake.options
     stacks, logs, tools = intake.stacks(progress), [], []
     declared = declared_columns(file.record for file in intake.session_files)
     others = [stack for stack in stacks if not Log.recognises(stack.sheets[0])]

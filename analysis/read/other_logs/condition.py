@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..dataset import Caution
-from ..findings import Choice, Refusal, choice, listed, one_of, quoted, shown
+from ..findings import Choice, Question, Refusal, choice, listed, one_of, quoted, shown
 from ..options import matcher
 from ..table import vocabulary as v
 from ..table.numbers import Ints, Mask
@@ -88,6 +88,18 @@ def _which_code(rows: Tool, names: list[str], others: list[Choice]) -> Refusal:
     text = f"{name} holds {quoted(labels)}, and nothing says which is congruent."
     text += " Give each value to --congruent, --incongruent or --neutral." * (not ways)
     return rows.error(text, *told[:6], *others, *told[6:])
+
+
+def which_is_the_other(rows: Tool, found: Condition, unknown: list[str]) -> list[Question]:
+    """Where only one side has a label that is understood, an unknown one may be the other."""
+    lacking = {CONGRUENT, INCONGRUENT} - set(np.unique(found.codes[rows.live]))
+    if len(lacking) != 1 or not unknown:
+        return []
+    code, name = lacking.pop(), found.column
+    known = {t: c for c in _FLAGS for t in rows[name].counts(rows.live & (found.codes == c))}
+    text = f"no Stroop contrast: {name} holds {quoted([*known, *unknown])}, and nothing says"
+    choices = [coding(known | {label: code}, _FLAGS, condition_column=name) for label in unknown]
+    return [Question(f"{rows.place()}: {text} which is {_FLAGS[code]}.", choices)]
 
 
 def _coded(rows: Tool, name: str, meanings: Meanings, is_flag: bool = False) -> Condition:

@@ -12,7 +12,7 @@ from ..tools.base import Tool
 from .accuracy import Accuracy, find_accuracy
 from .assemble import as_frame
 from .codes import UNKNOWN
-from .condition import Condition, condition_choices, find_condition
+from .condition import Condition, condition_choices, find_condition, which_is_the_other
 from .id_checks import ask_about_hidden_ids, ask_about_shared_ids, check_stretches, odd_cells
 from .order import trial_positions
 from .people import identify
@@ -91,8 +91,9 @@ def _condition(rows: Tool, colours: WordAndInk | None) -> Condition:
     rows.decide(f"Condition: {found.how}.")
     if name := found.column:
         blank, other = ~rows[name].filled, rows.filled(name) & (found.codes == UNKNOWN)
-        what = f"whose {name} is {quoted(rows[name].counts(other))}"
-        rows.leave_out(other, "another condition", note=what)
+        labels = list(rows[name].counts(other))
+        rows.found.if_no_contrast += which_is_the_other(rows, found, labels)
+        rows.leave_out(other, "another condition", note=f"whose {name} is {quoted(labels)}")
     elif colours:
         blank = ~rows[colours.word].filled & ~rows[colours.ink].filled
     rows.leave_out(blank & rows.logs_screens, NOT_A_TRIAL)

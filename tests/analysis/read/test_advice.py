@@ -54,6 +54,12 @@ DOUBTS = {
     "a word for a miss": lambda: plain(lambda t: {"rt": t.rt or "zu langsam"}),
     "unit": lambda: plain(lambda t: {"rt_s": t.rt}, "rt"),
     "signed codes": lambda: plain(lambda t: {"cond": 1 if t.congruent else -1}, "condition"),
+    "a mistyped congruent": lambda: plain(
+        lambda t: {"condition": "cngrt" if t.congruent else "incongruent"}
+    ),
+    "an unknown word for incongruent": lambda: plain(
+        lambda t: {"condition": "congruent" if t.congruent else "hard one"}
+    ),
     "four codes": lambda: plain(
         lambda t: {"cond": 1 + 2 * t.congruent + (t.ink == "red")}, "condition"
     ),
@@ -173,3 +179,14 @@ def test_options_on_windows_hold_nothing_that_powershell_or_cmd_would_expand(mon
     typed = findings.option("keep", value)[7:]
     assert typed == "-1" or (typed[0] == typed[-1] == '"' and not set(typed[1:-1]) & set('"$%`!'))
     assert matcher(shlex.split(typed))(value)
+
+
+def test_a_file_for_each_condition_may_also_hold_fillers(tmp_path):
+    rows = x.plain_rows(*"ab")
+    save(tmp_path, "whole/both.csv", rows)
+    for side in ("congruent", "incongruent"):
+        own = [row for row in rows if row["condition"] == side]
+        filler = own[0] | {"condition": "filler", "trial": 99}
+        save(tmp_path, f"apart/{side}.csv", [row | {side[:2]: 1} for row in [*own, filler]])
+    apart, whole = (found(read(tmp_path / name)) for name in ("apart", "whole"))
+    assert {who: set(apart[who]) for who in apart} == {who: set(whole[who]) for who in "ab"}

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from strooplab.analysis.read import ReadOptions, read_logs
+from strooplab.analysis.read.intake import Intake
 from strooplab.analysis.read.load import read_any
 from strooplab.stimuli.errors import StrooplabError
 
@@ -56,7 +57,7 @@ def assert_matches(trials, want):
 @pytest.mark.parametrize("name", OPTIONS)
 def test_each_participant_has_the_expected_numbers(reference, name):
     folder = reference / "logs" / name
-    data = read_any(folder, ReadOptions(**OPTIONS[name]))
+    data = read_any(Intake([folder], ReadOptions(**OPTIONS[name])))
     files = {k: v for k, v in expected(folder)["files"].items() if "simon" not in k}
     people = {who: want for file in files.values() for who, want in file.items()}
     got = dict(list(data.trials.groupby("participant", sort=False)))
