@@ -7,6 +7,7 @@ import _winapi
 import csv
 import ctypes
 import json
+import os
 import re
 import socket
 import struct
@@ -17,6 +18,9 @@ import time
 from contextlib import ExitStack, chdir, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from unittest.mock import patch
+from urllib.parse import urlencode, urljoin, urlsplit
+from urllib.request import Request, urlopen
 
 import psutil
 
@@ -139,6 +143,46 @@ def run_killed_and_resumed():
     assert (record["completed"], record["keyboard_backend"]) == (True, "ptb")
 
 
+def visit(address, **form):
+    """The address and the bytes of the page that a link, or a form, leads to."""
+    origin = {"Origin": f"http://{urlsplit(address).netloc}"}
+    with urlopen(Request(address, urlencode(form).encode() or None, origin), timeout=300) as page:
+        return page.url, page.read()
+
+
+def wait_for(study, job):
+    while json.loads(visit(f"{study}job?name={job}")[1])["running"]:
+        pass
+
+
+def a_study_in_the_app():
+    (home := Path(FOLDER).resolve()).mkdir()
+    (home / "study.toml").write_text(PROTOCOL)
+    own = {"APPDATA": str(home / "settings"), "USERPROFILE": str(home)}
+    with patch.dict(os.environ, own), started("app", "--no-browser") as app:
+        root = app.stdout.readline().split()[-1]
+        visit(f"{root}design/new", start="flanker", name="Zoë")
+        assert (home / "strooplab-studies" / "Zoë" / "Zoë.toml").exists()
+        study = urljoin(visit(f"{root}open", path=f'"{home}"')[0], ".")
+        assert b"blank_ms" in visit(f"{study}design")[1]
+
+        visit(f"{study}run/start", participant="007", warned="1")
+        record = home / "data" / "sub-007_ses-1_session.json"
+        play(app, lambda: b'class="job"' not in visit(f"{study}run")[1])
+        assert json.loads(record.read_bytes())["completed"]
+
+        visit(f"{study}analyse/choose", run="1")
+        wait_for(study, "analysis")
+        assert b"<html" in visit(f"{study}analyse/file?name=results&file=report.html")[1]
+        for kind, suffix in {"jatos": "jzip", "file": "html"}.items():
+            visit(f"{study}share/online", format=kind)
+            wait_for(study, "online")
+            assert any((home / "online").glob(f"*.{suffix}")), kind
+        visit(f"{root}quit", sure="1")
+        assert app.wait(60) == 0
+        assert "Traceback" not in (printed := app.stdout.read()), printed
+
+
 def missing_marker_ports():
     words = ("run", "classic", "--participant", "1")
     assert "has no driver" in strooplab(*words, "--parallel", "0x0378", ok=False)
@@ -162,6 +206,7 @@ CHECKS = (
     simulate_analyze_export,
     classroom_with_resets,
     run_killed_and_resumed,
+    a_study_in_the_app,
     missing_marker_ports,
     real_pixels_and_a_waking_display,
 )
