@@ -46,7 +46,8 @@ def test_decisions_are_printed_and_reported_and_results_are_not_read_back(stroop
 
 def test_every_option_is_in_the_help_and_in_the_docs(strooplab):
     text = strooplab("analyze", "--help").stdout
+    rules = (ROOT / "docs" / "reading.md").read_text(encoding="utf-8")
     for field in fields(ReadOptions):
         flag = "--" + field.name.replace("_", "-")
         assert flag in text
-        assert flag in PAGE
+        assert flag in PAGE + rules
