@@ -135,11 +135,13 @@ def _overview(page: Page, chosen: Chosen) -> Overview | None:
 
 def _form(page: Page, chosen: Chosen, found: Overview) -> Response:
     study, data = page.study, found.data
-    questions = getattr(found.problem, "questions", [])
+    table = str(study.inside(*chosen["participants"])) if "participants" in chosen else None
+    in_table = bool(table and str(found.problem).startswith(table))
+    questions = [] if in_table else getattr(found.problem, "questions", [])
     error = "" if questions else page.error or str(found.problem or "")
     words = partial(analysis_words.clickable, folder=data_of(study))
     page.error_field = page.error_field or analysis_words.blamed(error)
-    if "participants" in chosen and error.startswith(str(study.inside(*chosen["participants"]))):
+    if table and error.startswith(table):
         page.error_field = "participants"
     page.error = words(error) if error else None
     # The frame's controls then show the choices, and the error beside the one that it names.

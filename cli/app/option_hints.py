@@ -2,6 +2,8 @@
 
 import re
 
+from markupsafe import Markup, escape
+
 _STATION = "under This station on the Run page"
 _SESSION = "on a session's page, which its id on the Run page opens"
 _PLACES = {
@@ -27,11 +29,13 @@ _PLACES = {
 _NAMED = re.compile(rf"(?<![\w-])({'|'.join(_PLACES)})(?![\w-])")
 
 
-def with_hints(message: object) -> str:
-    """
+def with_hints(message: object) -> Markup:
+    """A message that has links or buttons already keeps them.
+
     >>> print(with_hints("See `strooplab status`."))
     See `strooplab status`.
     In the app, strooplab status is the Run page.
     """
-    named = dict.fromkeys(_NAMED.findall(text := str(message)))
-    return "\n".join([text, *(f"In the app, {name} is {_PLACES[name]}." for name in named)])
+    named = dict.fromkeys(_NAMED.findall(str(message)))
+    hints = (f"In the app, {name} is {_PLACES[name]}." for name in named)
+    return Markup("\n").join([escape(message), *hints])

@@ -72,7 +72,19 @@ function showTarget() {
   target.querySelector("input, select")?.focus();
 }
 
+// With the choices in the address, a reload or Back keeps them and sends no form again.
+function keepInAddress(form) {
+  const chosen = new FormData(form);
+  chosen.set("plan", chosen.get("loaded_plan")); // One that is only picked has set nothing yet.
+  const typed = [...chosen].filter(([, value]) => typeof value === "string" && value);
+  const query = new URLSearchParams([["set", 1], ...typed]);
+  const page = form.action.replace(/\/choose$/, "");
+  history.replaceState(null, "", `${page}?${query}${location.hash}`);
+}
+
 function helpChoosing(form) {
+  form.addEventListener("change", () => keepInAddress(form));
+  if (location.pathname.endsWith("/choose")) keepInAddress(form);
   const { of: first, minus: second } = form.elements;
   first.addEventListener("change", () => {
     const column = first.selectedOptions[0].parentElement.label;

@@ -27,4 +27,5 @@ if (fault) {
     box.open = true;
   }
   fault.focus();
+  (fault.closest(".field") ?? fault).scrollIntoView({ block: "center" });
 }

@@ -51,7 +51,11 @@ def test_an_ambiguous_file_is_settled_and_its_plan_runs_in_the_terminal(
     expect(tab.locator("#set-max_rt .error")).to_contain_text("six hundred")
     expect(tab.get_by_label("Slowest time kept")).to_be_focused()
     expect(tab.locator("#set-exclude").get_by_label("p4")).to_be_checked()
+    expect(tab.locator("#set-max_rt .error").get_by_role("link")).to_be_in_viewport(ratio=1)
     tab.get_by_label("Slowest time kept").fill("620")
+    tab.get_by_label("Slowest time kept").blur()
+    tab.reload()
+    expect(tab.get_by_label("Slowest time kept")).to_have_value("620")
     tab.get_by_role("button", name=RUN).click()
 
     def average(who, code):
@@ -92,6 +96,9 @@ def test_a_studys_own_data_get_a_contrast_and_groups_and_say_when_they_are_stale
     tab.get_by_label("Contrast: first level").select_option("congruency=congruent")
     tab.get_by_label("Contrast: second level").select_option("congruency=incongruent")
     tab.get_by_text("Groups and covariates from a table").click()
+    (twice := tmp_path / "twice.csv").write_text("\n".join([*lines, f"{ids[0]},other"]) + "\n")
+    tab.get_by_label("Add a table").set_input_files(twice)
+    expect(tab.locator("#set-participants .error")).to_contain_text(ids[0])
     tab.get_by_label("Add a table").set_input_files(table)
     tab.locator("#set-by").get_by_label("<b>old").check()
     tab.get_by_text("More choices").click()
