@@ -1,6 +1,7 @@
 """Trials from several files as one numbered table, with copies left out and ids checked."""
 
 from collections.abc import Collection, Mapping
+from operator import attrgetter
 from pathlib import Path
 from unicodedata import normalize
 
@@ -71,6 +72,7 @@ def assemble(pool: Pool, id_columns: list[str]) -> pd.DataFrame:
         visit = pd.Series(pool.groups("participant", "session")).groupby(pool.groups("participant"))
         pool.frame["session"] = visit.rank(method="dense").astype(int).astype(str)
     _ask_about_shared_ids(pool, id_columns)
+    _name_groups_by_place(pool)
     return _numbered(pool.frame, pool.groups("participant", "session"))
 
 
@@ -150,6 +152,18 @@ def _ask_about_shared_ids(pool: Pool, ids: list[str]) -> None:
     )
     together = choice("they are one person's sessions", session_column=by)
     pool.found.questions[text] = Question(f"{pool.place(at)}: {text}", [apart, together])
+
+
+def _name_groups_by_place(pool: Pool) -> None:
+    """Groups are often kept in files, sheets or folders of their own, and named nowhere else."""
+    for name, named in (("file", attrgetter("stem")), ("folder", attrgetter("folder"))):
+        if name in pool.frame or len({named(s) for t in pool.tables for s in t.sheets}) < 2:
+            continue
+        person, runs = pool.groups("participant"), pool.groups("participant", "@run")
+        places = pd.Series([named(pool.sheet(row)) for row in firsts(runs)])
+        whose = places.groupby(person[firsts(runs)]).nunique()
+        if (whose == 1).all() and 1 < places.nunique() < len(whose):
+            pool.frame[name] = places.to_numpy()[runs]
 
 
 def _numbered(trials: pd.DataFrame, person: Ints) -> pd.DataFrame:

@@ -137,3 +137,11 @@ def test_a_few_guesses_that_hit_the_word_do_not_put_the_task_in_doubt(tmp_path):
 def test_a_word_with_markup_or_a_tab_is_still_that_word(tmp_path, shown):
     rows = plain(lambda t: {"word": shown.format(t.word), "ink": t.ink}, without="condition")
     assert found(read(save(tmp_path, "a.csv", x.table(rows)))) == truth("a", "b")
+
+
+@pytest.mark.parametrize(("column", "path"), [("file", "{0}.csv"), ("folder", "{0}/all.csv")])
+def test_groups_that_only_their_place_names_can_be_compared(tmp_path, column, path):
+    for group, people in {"young": "ab", "old": "cde"}.items():
+        save(tmp_path, path.format(group), x.plain_rows(*people))
+    levels = analyze(tmp_path, Options(by=[column], splits=30)).results["by"][column]["stroop"]
+    assert {name: level["n"] for name, level in levels["levels"].items()} == {"young": 2, "old": 3}
