@@ -1,6 +1,7 @@
 """report.html: one file, with nothing to fetch and no script."""
 
 import base64
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -56,7 +57,7 @@ def page(analysis: Results, pictures: dict[str, dict[str, bytes]], alone: bool =
     results, templates = analysis.results, environment()
     if alone:
         templates.filters["apa"] = lambda text: _apa(_POINTER.sub("", text))
-    return templates.get_template("report.html").render(
+    html = templates.get_template("report.html").render(
         alone=alone,
         pictures=pictures,
         results=results,
@@ -67,6 +68,9 @@ def page(analysis: Results, pictures: dict[str, dict[str, bytes]], alone: bool =
         options=", ".join(_settings(results["options"])),
         inputs=results["inputs"][:_MOST_INPUTS],
     )
+    # A report is sent to others, and the path of the home folder has the user's name in it.
+    home = os.path.expanduser("~") + os.sep  # noqa: PTH111 (Path.home fails where there is none)
+    return re.sub(rf"(?<=[\s>]){re.escape(escape(home))}", lambda _: "~" + os.sep, html)
 
 
 def _apa(text: str, heading: bool = False) -> Markup:

@@ -153,7 +153,7 @@ def _headline(tests: dict[str, Result], where: str, part: Section) -> None:
     changes = (f"{_NAMES[k]} was {'lower' if tests[k]['mean'] < 0 else 'higher'}" for k in moved)
     part.finding, part.is_main = wording.capital(f"{wording.listed(changes)} {where}"), True
     if still := [_NAMES[key] for key in keys if key not in moved]:
-        part.finding += f", and {wording.listed(still)} showed no reliable change"
+        part.finding += f", and {wording.listed(still)} showed no reliable difference"
     part.finding += "."
 
 

@@ -70,9 +70,9 @@ def section(study: Study) -> Section:
     if "t" in results[study.main]:
         part.apa_methods = (
             "Each effect was computed for each participant and tested against zero with a "
-            "two-sided t test, without correction for the number of effects. Effect sizes are "
-            "Cohen's dz, with 95% intervals from the noncentral t distribution, and Bayes factors "
-            "are JZS with a Cauchy scale of 0.707 (Rouder et al., 2009)."
+            "two-sided t test, without correction for the number of effects. Effect sizes within "
+            "participants are Cohen's dz, with 95% intervals from the noncentral t distribution, "
+            "and Bayes factors are JZS with a Cauchy scale of 0.707 (Rouder et al., 2009)."
         )
         if bound := study.options.equivalence:
             part.apa_methods += (

@@ -244,7 +244,6 @@ def _without_session_files(study: Study) -> list[Part]:
         who for t in (study.trials, *data.tables.values()) for who in t["participant"].unique()
     }
     people = whom(study, len(everyone))
-    cannot = "These data came without strooplab's session files, so nothing here records"
     if data.per_person or test.empty:
         amount = "The data held no single trials."
     else:
@@ -261,10 +260,7 @@ def _without_session_files(study: Study) -> list[Part]:
     return [
         (
             "Participants",
-            [
-                f"The data held {people}. [{cannot} who they were. Add their age and "
-                f"gender.] {_ETHICS}"
-            ],
+            [f"The data held {people}. [Add who they were, with their age and gender.] {_ETHICS}"],
         ),
         ("Apparatus", ["[Not recorded. Add the software, the display and the response device.]"]),
         (

@@ -25,7 +25,8 @@ _SIMULATED = "SIMULATED DATA: no person was tested"
 # What the author must supply stands in square brackets. An interval starts with no letter.
 _TO_FILL_IN = re.compile(r"(\[[A-Za-z][^\]]*\])")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_MINOR = re.compile(r"an?|and|as|at|by|for|in|of|on|or|per|the|to|vs|ms")
+# What a title leaves in lower case. A Greek capital would be another symbol.
+_MINOR = re.compile(r"an?|and|as|at|by|for|in|of|on|or|per|the|to|vs|ms|[α-ω]\W*")
 
 
 def word_file(blocks: Iterable[Block], simulated: bool) -> bytes:

@@ -204,3 +204,14 @@ def test_r_gives_our_numbers_again(tmp_path, trimming, measure):
     ours += [analysis.results["by"][by][main]["differences"][0] for by in analysis.study.by]
     for key in ("t", "df", "p"):
         assert theirs[key].tolist() == pytest.approx([test[key] for test in ours], rel=1e-8)
+
+
+def test_groups_and_symbols_are_named_as_they_are(tmp_path):
+    trials = plain_study(people=6, trials=40)
+    trials["group"] = np.where(trials["participant"] < "004", "young", "old")
+    analysis = analyze(trials, Options(by=["group"], model=["exgauss"], splits=30))
+    analysis.write(tmp_path, report=False, manuscript=True)
+    word = docx.Document(tmp_path / "manuscript" / "manuscript.docx")
+    text = " ".join(paragraph.text for paragraph in word.paragraphs)
+    assert "on μ, σ and τ" in text and "Σ" not in text
+    assert "The effect size between groups is Cohen's d." in text

@@ -209,3 +209,13 @@ def test_nothing_is_cut_off_shrunk_or_hidden_on_a_phone(tmp_path, browser_path):
             heading = page.locator(link.get_attribute("href") + " h2").bounding_box()
             banner = page.locator(".simulated").bounding_box()
             assert banner["y"] == 0 and banner["height"] <= heading["y"] < 600
+
+
+def test_the_report_does_not_name_the_home_folder(tmp_path, monkeypatch):
+    (home := tmp_path / "Ann O'Neil").mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    plain_study(people=3).to_csv(home / "trials.csv", index=False)
+    (home / "notes.txt").write_text("Room 4 was cold.")
+    page = analyze(home, Options(splits=30)).write(tmp_path / "out").read_text(encoding="utf-8")
+    assert "trials.csv" in page and "notes.txt" in page and "Neil" not in page

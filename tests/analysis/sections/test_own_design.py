@@ -201,7 +201,7 @@ def test_lin2020_gives_its_finding(reference):
     assert tests == approx([-4.56, -1.27], abs=0.005)
     assert "t(684) = −4.56" in text and "t(684) = −1.27" in text
     assert "boundary) was lower in the deplete session" in done.finding
-    assert "drift rate and non-decision time showed no reliable change" in done.finding
+    assert "drift rate and non-decision time showed no reliable difference" in done.finding
 
 
 def test_a_correlation_above_what_its_reliability_allows_is_left_uncorrected(trials):
