@@ -11,6 +11,7 @@ import pandas as pd
 
 from ...stimuli.errors import StrooplabError
 from ...stimuli.tasks.contrast import Contrast
+from ..prepare.block_numbers import RENUMBERED, without_retries
 from ..prepare.design import Design, families, read_design, tasks_of
 from ..prepare.factors import Columns, is_between, named_apart, order_arms
 from ..prepare.rescore import rescore
@@ -171,9 +172,14 @@ def prepare(data: Dataset, options: Options) -> Study:
         trials = pd.DataFrame(columns=list(CORE_COLUMNS))
     if data.native and len(trials):
         trials, mismatches = rescore(trials)
+    compared = (*options.by, *options.contrast, *options.reference)
+    by_block = data.native and any(text.split("=")[0].casefold() == "block" for text in compared)
+    if (blocks := without_retries(trials) if by_block else None) is not None:
+        trials = trials.assign(block=blocks)
     trimming = _trimming(data, options)
     trials = trim(trials, replace(trimming, within=()), pool_lists=options.pool_lists)
     design = read_design(data, trials)
+    design.doubts += [RENUMBERED] * (blocks is not None)
     known = list(people(trials))
     for table in data.tables.values():
         known += [name for name in table["participant"].unique() if name not in people(trials)]
