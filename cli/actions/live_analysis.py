@@ -1,6 +1,7 @@
 """The results that the demo and the classroom show as they run. They cannot import `analysis`."""
 
 import shutil
+from collections import Counter
 from collections.abc import Collection, Sequence
 from math import isfinite
 from pathlib import Path
@@ -23,12 +24,17 @@ from ...experiment.logformat.table import Row
 def _people(rows: Sequence[Row], played: Round) -> dict[str, Result]:
     cells = [cell.name for cell in played.contrast.cells] if played.contrast else played.cells
     table = summarize(rows, played.contrast or played.effect).people.dropna(subset="effect_ms")
+    fewest = _fewest_times(rows, played)
     return {
         str(name): Result(
             _two([row[f"{cell}_ms"] for cell in cells]),
             row["effect_ms"],
             _interval((row["ci95_low_ms"], row["ci95_high_ms"])),
-            any(_doubtful(row[f"{cell}_n"], row[f"{cell}_error_percent"]) for cell in cells),
+            any(
+                row[f"{cell}_n"] < fewest.get((name, cell), Limits.min_trials)
+                or 100 - row[f"{cell}_error_percent"] < Limits.min_accuracy
+                for cell in cells
+            ),
         )
         for name, row in table.to_dict("index").items()
     }
@@ -39,8 +45,12 @@ def _two(ms: Sequence[float]) -> Pair:
     return (ms[0], ms[1]) if len(ms) == 2 else (ms[1] - ms[0], ms[3] - ms[2])
 
 
-def _doubtful(trials: int, error_percent: float) -> bool:
-    return trials < Limits.min_trials or 100 - error_percent < Limits.min_accuracy
+def _fewest_times(rows: Sequence[Row], played: Round) -> dict[tuple[object, str], float]:
+    """By person and cell. A teacher's protocol may have fewer trials than are usually asked for."""
+    test = (row for row in rows if row["phase"] == "test")
+    cells = ((row, played.contrast.cell(row)) for row in test) if played.contrast else ()
+    shown = Counter((row["participant"], cell.name) for row, cell in cells if cell)
+    return {at: min(Limits.min_trials, n * Limits.min_accuracy / 100) for at, n in shown.items()}
 
 
 def _group(people: Collection[Result]) -> Result:
