@@ -131,7 +131,7 @@ def _raincloud(study: Study, part: Section) -> None:
             effect_label=f"{study.title()} ({study.scale.unit})",
         )
         caption = (
-            "Each line is one participant, and each cloud the spread of participants. On the "
+            "Each line is one participant. Five or more also get a cloud for their spread. On the "
             f"right is each one's effect, {study.contrast.definition}. Black marks are "
             "means with their 95% confidence intervals."
         )

@@ -97,7 +97,9 @@ def _disturbances(study: Study, part: Section) -> None:
     if study.options.trimming.drop_disturbed:
         part.body.append(f"{text} These were left out.")
     else:
-        part.caution(f"{text} These were kept in.", "--drop-disturbed leaves them out.")
+        part.caution(
+            f"{text} No trial was left out for that reason.", "--drop-disturbed leaves them out."
+        )
 
 
 def _mixtures(study: Study, part: Section) -> None:

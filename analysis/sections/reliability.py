@@ -192,10 +192,14 @@ def _table(rows: dict[str, Result], study: Study) -> Table:
         )
     note = (
         "The range of the splits shows how much the choice of halves matters; it is not the "
-        "uncertainty from sampling participants. Trials needed are for a reliability of "
-        f"{wording.bounded(study.options.target_reliability)}, and cannot be projected from a "
-        "value of zero or less. Unequal cells are averaged, and should keep their proportions."
+        "uncertainty from sampling participants."
     )
+    if any("trials_needed" in result for result in rows.values()):
+        note += (
+            " Trials needed are for a reliability of "
+            f"{wording.bounded(study.options.target_reliability)}, and cannot be projected from a "
+            "value of zero or less. Unequal cells are averaged, and should keep their proportions."
+        )
     saved = pd.DataFrame(data).dropna(axis=1, how="all")
     return Table("reliability", "Reliability", saved, without_blanks(pd.DataFrame(shown)), note)
 

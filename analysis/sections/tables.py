@@ -30,7 +30,10 @@ def tests_table(
     """A row for each labelled test. The notes of the tests that could not be made go below it."""
     data = pd.DataFrame([{heading.lower(): k, **flat(result)} for k, result in results.items()])
     shown = pd.DataFrame([{heading: k, **_cells(result, scale)} for k, result in results.items()])
-    reasons = dict.fromkeys(result["note"] for result in results.values() if "note" in result)
+    reasons = []
+    for reason in dict.fromkeys(result["note"] for result in results.values() if "note" in result):
+        rows = [label for label, result in results.items() if result.get("note") == reason]
+        reasons.append(f"{'; '.join(rows)}: " * (len(rows) < len(results)) + reason)
     tosts = [result.get("equivalence", {}) for result in results.values()]
     if bound := next((tost["bound_ms"] for tost in tosts if tost), 0):
         data["equivalence_p"] = [tost.get("p") for tost in tosts]

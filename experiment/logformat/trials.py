@@ -112,7 +112,12 @@ _CARD_COLUMNS = (
     ),
     Column("target_colour", "text", "The colour that the rules ask for.", _COLOURS),
     Column("response_colour", "text", "Colour played. Empty on a timeout.", _COLOURS),
-    Column("hand", "text", "How the hand was shown.", ("memorised", "labels", "patches")),
+    Column(
+        "hand",
+        "text",
+        "The hand's setting. A memorised one shows in practice, and for touch or mouse.",
+        ("memorised", "labels", "patches"),
+    ),
     Column("hand_order", "text", "The hand's colours from left to right."),
 )
 _VERSION_1_ORDER = """phase step block block_type trial position card_kind task word word_colour

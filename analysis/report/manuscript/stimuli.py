@@ -16,6 +16,7 @@ _RULES = {
     "ink": ("the ink's colour", " if the word lay on a paint splatter (ink task)"),
     "word": ("the colour that the word named", " if it lay on a speech bubble (word task)"),
 }
+_POINTERS = ("touch", "mouse")
 _REMINDERS = {
     "labels": "The colours' names stayed on the screen as a reminder of the keys.",
     "patches": "Colour patches stayed on the screen as a reminder of the keys.",
@@ -30,7 +31,7 @@ def task_paragraphs(record: Record, sessions: list[Record], trials: pd.DataFrame
             sentences = list(_stroop(record, task["settings"], trials))
         else:
             sentences = [task.get("method") or f"[Describe the {name} task.]"]
-        yield " ".join([*sentences, _keys(name, record, sessions)])
+        yield " ".join([*sentences, _keys(name, record, sessions, trials)])
     if items := _items(record):
         yield " ".join(_item_sentences(items))
 
@@ -88,6 +89,8 @@ def _stroop(record: Record, settings: Record, trials: pd.DataFrame) -> Iterator[
         ).capitalize()
     if on_card and settings.get("hand") in _REMINDERS:
         yield _REMINDERS[settings["hand"]]
+    if settings.get("hand") == "memorised" and holds(own, "response_key", *_POINTERS).any():
+        yield "For responses by touch or mouse, the colours and their names stayed on the screen."
 
 
 def _has_dealt_blocks(record: Record) -> bool:
@@ -103,26 +106,29 @@ def _key_map(task: str, record: Record) -> dict[str, str]:
     return dict((record.get("tasks") or {}).get(task, record).get("key_map") or {})
 
 
-def _keys(task: str, record: Record, sessions: list[Record]) -> str:
+def _keys(task: str, record: Record, sessions: list[Record], trials: pd.DataFrame) -> str:
     labels = record.get("key_labels") or record["protocol"].get("key_labels") or {}
     keys = {
         labels.get(key) or (key.upper() if len(key) == 1 else key.replace("_", " ")): response
         for key, response in _key_map(task, record).items()
     }
-    if record.get("keyboard_backend") == "browser":
-        opening = "Responses were given by touch, by mouse or with the keys"
-    else:
-        opening = "Responses were given with the keys"
+    used = occurring(trials, "response_key", holds(trials, "phase", "test"))
+    ways = [f"by {pointer}" for pointer in _POINTERS if pointer in used]
+    by_key = not ways or bool(set(used) - {*_POINTERS})
+    opening = f"Responses were given {' or '.join(ways + ['with the keys'] * by_key)}"
     if (maps := len({tuple(_key_map(task, s).values()) for s in sessions} - {()})) > 1:
         how = (
             "varied at random"
             if any(s.get("balanced") is False for s in sessions)
             else "counterbalanced"
         )
+        what = f"{listed(keys)}, whose assignment to the responses"
         return (
-            f"{opening} {listed(keys)}, whose assignment to the responses was {how} "
+            f"{opening} {what if by_key else 'on buttons, whose order'} was {how} "
             f"across participants ({maps} assignments from a Latin square)."
         )
+    if not by_key:
+        return f"{opening} on buttons for {listed(keys.values())}."
     return f"{opening} {listed(f'{key} ({response})' for key, response in keys.items())}."
 
 

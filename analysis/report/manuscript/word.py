@@ -179,13 +179,15 @@ def _add(parent: Any, tag: str, **attributes: str) -> Any:
 
 
 def _title_case(text: str) -> str:
+    """What is in parentheses, such as a unit or the levels of a difference, stays as it is."""
+    text, bracket, rest = text.partition(" (")
     words = [
         w if _MINOR.fullmatch(w) or not w.islower() else w[0].upper() + w[1:] for w in text.split()
     ]
-    return re.sub(
-        r"(?<=[a-z]-)[a-z]|(?<= \()[a-z](?=[a-z]{3})",
-        lambda letter: letter[0].upper(),
-        " ".join(words),
+    title = re.sub(r"(?<=[a-z]-)[a-z]", lambda letter: letter[0].upper(), " ".join(words))
+    inside, end, rest = rest.partition(")")
+    return (
+        title + bracket + inside + end + " " * rest.startswith(" ") + (rest and _title_case(rest))
     )
 
 

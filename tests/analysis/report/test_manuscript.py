@@ -17,6 +17,7 @@ from strooplab.analysis import Options, analyze
 from strooplab.analysis.report.manuscript.method import method
 from strooplab.analysis.report.manuscript.r_script import r_script
 from strooplab.analysis.report.manuscript.tidy import Tidy, trial_table
+from strooplab.analysis.report.manuscript.word import _title_case
 from strooplab.analysis.report.symbols import runs
 from strooplab.analysis.statistics import Trimming
 from strooplab.experiment import load_protocol, simulate
@@ -215,3 +216,25 @@ def test_groups_and_symbols_are_named_as_they_are(tmp_path):
     text = " ".join(paragraph.text for paragraph in word.paragraphs)
     assert "on μ, σ and τ" in text and "Σ" not in text
     assert "The effect size between groups is Cohen's d." in text
+
+
+def test_the_method_says_how_responses_were_really_given(tmp_path):
+    simulate(load_protocol("demo"), 2, tmp_path, seed=1)
+    by_key = prose(analyze(tmp_path, Options(splits=5)).study)
+    assert "with the keys D, F, J and K" in by_key and "touch" not in by_key
+    for log in tmp_path.glob("*_trials.csv"):
+        rows = pd.read_csv(log, dtype=str)
+        rows.loc[rows["response_key"].notna(), "response_key"] = "touch"
+        rows.assign(hand="memorised").to_csv(log, index=False)
+    for path in tmp_path.glob("*_session.json"):
+        path.write_text(
+            re.sub('"hand": "[a-z]+"', '"hand": "memorised"', path.read_text("utf-8")), "utf-8"
+        )
+    by_touch = prose(analyze(tmp_path, Options(splits=5)).study)
+    assert "given by touch on buttons" in by_touch and "the keys D" not in by_touch
+    assert "the colours and their names stayed on the screen" in by_touch
+
+
+def test_a_title_leaves_levels_and_units_as_they_are():
+    title = _title_case("Effects of category (fed − hungry) by arm (ms)")
+    assert title == "Effects of Category (fed − hungry) by Arm (ms)"

@@ -133,3 +133,9 @@ def test_what_needs_the_order_is_left_out_where_that_is_unknown():
     assert "No post-error trials" not in [row["choice"] for row in results["sensitivity"]]
     with pytest.raises(StrooplabError, match="in which order"):
         run(plain_study(people=3), {"ordered": False}, trimming=Trimming(drop_post_error=True))
+
+
+def test_a_missing_effect_names_the_trials_that_are_missing():
+    trials = plain_study(people=3).rename(columns={"condition": "kind"})
+    done = run(trials.assign(congruency="neutral"), contrast=["kind=incongruent,congruent"])
+    assert "There are no congruent trials in the" in json.dumps(done.results["not_computed"])
