@@ -147,6 +147,7 @@ def _analyze(
             data,
             reading,
             lambda done, total: tell("Reading", done / max(total, 1)),
+            options.participants,
         )
     tell("Analysing", 0)
     study, sections = prepare(data, options), []

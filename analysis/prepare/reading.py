@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ...stimuli.errors import StrooplabError
 from ...stimuli.tasks.contrast import Contrast
@@ -13,23 +14,27 @@ from .trials import occurring
 
 
 def read_for(
-    contrasts: Sequence[str], given: Paths, reading: ReadOptions, progress: Progress
+    contrasts: Sequence[str],
+    given: Paths,
+    reading: ReadOptions,
+    progress: Progress,
+    people: Path | None,
 ) -> Dataset:
     """Read as usual. If that fails, or loses a contrast's levels, read without a congruency."""
     asked = [Contrast.parse(text) for text in contrasts]
     told = reading.condition_column or reading.congruent or reading.incongruent or reading.neutral
     if not asked or told:
-        return read_compactly(given, reading, progress)
+        return read_compactly(given, reading, progress, people)
     plainly = replace(reading, condition_column="@none")
     try:
-        data = read_compactly(given, reading, progress)
+        data = read_compactly(given, reading, progress, people)
     except StrooplabError:
         if any("congruency" in contrast.compare for contrast in asked):
             raise
-        return read_compactly(given, plainly, progress)
+        return read_compactly(given, plainly, progress, people)
     if data.native or not any(_is_lost(data, contrast) for contrast in asked):
         return data
-    return read_compactly(given, plainly, progress)
+    return read_compactly(given, plainly, progress, people)
 
 
 def _is_lost(data: Dataset, contrast: Contrast) -> bool:

@@ -26,11 +26,16 @@ Progress = Callable[[int, int], None]
 
 
 class Intake(Finder):
-    def __init__(self, data: list[Path | str] | pd.DataFrame, options: ReadOptions) -> None:
+    def __init__(
+        self,
+        data: list[Path | str] | pd.DataFrame,
+        options: ReadOptions,
+        people: Path | None = None,
+    ) -> None:
         self.options, self.found = options, Findings()
         self._frame = data if isinstance(data, pd.DataFrame) else None
         self._named = list(map(Path, data)) if isinstance(data, list) else [Path("DataFrame")]
-        super().__init__(self._named if self._frame is None else [], self.found.notes)
+        super().__init__(self._named if self._frame is None else [], self.found.notes, people)
         if self._frame is not None:
             self.files = {path: File(path, 0) for path in self._named}
         self._online = OnlineResults(self.files, self.found.notes)

@@ -36,11 +36,12 @@ def read_logs(
 
 
 def read_compactly(
-    paths: Paths, options: ReadOptions | None = None, progress: Progress | None = None
+    paths: Paths, options: ReadOptions | None, progress: Progress | None, people: Path | None = None
 ) -> Dataset:
     """The same, but the text columns of our own trials are categories, to save memory."""
     options = with_mapping(options or ReadOptions())
-    intake = Intake(paths if isinstance(paths, pd.DataFrame) else named_paths(paths), options)
+    given = paths if isinstance(paths, pd.DataFrame) else named_paths(paths)
+    intake = Intake(given, options, people)
     data = read_any(intake, progress)
     pa.default_memory_pool().release_unused()
     if not data.native and options.condition_column == "@none":

@@ -55,7 +55,11 @@ def overview(
     found = Overview()
     try:
         data = read_for(
-            options.contrast, [path], reading, lambda done, size: progress("", done / max(size, 1))
+            options.contrast,
+            [path],
+            reading,
+            lambda done, size: progress("", done / max(size, 1)),
+            options.participants,
         )
         found.data, found.trials = replace(data, trials=pd.DataFrame(), tables={}), len(data.trials)
         study = _prepared(data, options)

@@ -131,6 +131,17 @@ def test_a_group_that_is_spelled_in_two_ways_is_pointed_out(table, tmp_path):
     assert any('"old" and "Old."' in text for text in analysis.warnings)
 
 
+@pytest.mark.parametrize("name, write", [("people.csv", "to_csv"), ("people.xlsx", "to_excel")])
+def test_a_participants_table_among_the_data_is_not_called_skipped(tmp_path, name, write):
+    plain_study().to_csv(tmp_path / "study.csv", index=False)
+    people = pd.DataFrame({"participant": range(1, 13), "group": ["old", "young"] * 6})
+    getattr(people, write)(tmp_path / name, index=False)
+    assert any(name in text for text in analyze(tmp_path).results["reading"]["notes"])
+    used = analyze(tmp_path, Options(by=("group",), participants=tmp_path / name))
+    assert used.results["by"]["group"]["stroop"]["design"] == "between"
+    assert not any(name in text for text in used.results["reading"]["notes"])
+
+
 def test_nobody_is_excluded_unless_asked(tmp_path):
     trials = plain_study()
     trials.loc[(trials["participant"] == "004") & (trials["trial"] % 3 > 0), "correct"] = 0

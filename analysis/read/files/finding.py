@@ -27,7 +27,8 @@ _BIDS_ASIDE = ("derivatives", "sourcedata", "code", "stimuli")
 
 
 class Finder:
-    def __init__(self, paths: list[Path], notes: list[str]) -> None:
+    def __init__(self, paths: list[Path], notes: list[str], people: Path | None) -> None:
+        self._people = people and os.path.realpath(people)  # read apart, and so not skipped
         self.withdrawals: dict[Path, Withdrawals] = {}  # by folder
         self._skipped: dict[str, dict[str, None]] = defaultdict(dict)  # by reason
         self._exports: set[Path] = set()  # our own, whose side files need no mention
@@ -47,7 +48,8 @@ class Finder:
 
     def skip(self, reason: str, *places: object) -> None:
         for place in places:
-            self._skipped[reason][str(place)] = None
+            if os.path.realpath(str(getattr(place, "path", place))) != self._people:
+                self._skipped[reason][str(place)] = None
 
     def skip_notes(self) -> list[str]:
         """One note for each reason, however many files were skipped for it."""
