@@ -89,6 +89,9 @@ class Rig:
         while time.perf_counter() < end and self.process.poll() is None:
             foot = Image.frombytes("RGB", (width, bottom - top), self._pixels[rows], "raw", "BGRX")
             if 120 < foot.convert("L").getextrema()[1] < 200:
+                # On a busy machine a page can be seen before its onset is stamped, and a key
+                # that goes down then is early.
+                time.sleep(0.2)
                 return
             time.sleep(0.05)
         raise AssertionError(f"No page came; exit status {self.process.poll()}.\n{self.output()}")
