@@ -13,7 +13,7 @@ from ...stimuli.errors import StrooplabError
 from ...stimuli.tasks.contrast import Contrast
 from ..prepare.block_numbers import RENUMBERED, without_retries
 from ..prepare.design import Design, families, read_design, tasks_of
-from ..prepare.factors import Columns, is_between, named_apart, order_arms
+from ..prepare.factors import Columns, is_between, named_apart, order_arms, spelled
 from ..prepare.rescore import rescore
 from ..prepare.session_files import about_people
 from ..prepare.trials import HISTORY, factor, holds, matches, people
@@ -173,7 +173,7 @@ def prepare(data: Dataset, options: Options) -> Study:
     if data.native and len(trials):
         trials, mismatches = rescore(trials)
     compared = (*options.by, *options.contrast, *options.reference)
-    by_block = data.native and any(text.split("=")[0].casefold() == "block" for text in compared)
+    by_block = data.native and any(spelled(text.split("=")[0], ["block"]) for text in compared)
     if (blocks := without_retries(trials) if by_block else None) is not None:
         trials = trials.assign(block=blocks)
     trimming = _trimming(data, options)

@@ -23,3 +23,8 @@ def test_blocks_are_compared_like_with_like(tmp_path):
     assert list(levels) == ["2", "3"]
     assert [level["mean_ms"] for level in levels.values()] == pytest.approx(list(expected))
     assert "as if nobody had" in " ".join(results["text"].values())
+
+    for typed in ("block=3,2", " Block = 3, 2"):
+        effects = analyze(data, Options(contrast=[typed], splits=5)).results["effects"]
+        overall = valid.pivot_table("rt_ms", "participant", "nth")
+        assert effects["3_vs_2"]["mean_ms"] == pytest.approx((overall[2] - overall[1]).mean())
