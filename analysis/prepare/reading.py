@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ...stimuli.errors import StrooplabError
@@ -23,18 +24,19 @@ def read_for(
     """Read as usual. If that fails, or loses a contrast's levels, read without a congruency."""
     asked = [Contrast.parse(text) for text in contrasts]
     told = reading.condition_column or reading.congruent or reading.incongruent or reading.neutral
+    read = partial(read_compactly, given, progress=progress, people=people)
     if not asked or told:
-        return read_compactly(given, reading, progress, people)
+        return read(reading)
     plainly = replace(reading, condition_column="@none")
     try:
-        data = read_compactly(given, reading, progress, people)
+        data = read(reading)
     except StrooplabError:
         if any("congruency" in contrast.compare for contrast in asked):
             raise
-        return read_compactly(given, plainly, progress, people)
+        return read(plainly)
     if data.native or not any(_is_lost(data, contrast) for contrast in asked):
         return data
-    return read_compactly(given, plainly, progress, people)
+    return read(plainly)
 
 
 def _is_lost(data: Dataset, contrast: Contrast) -> bool:

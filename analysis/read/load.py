@@ -59,7 +59,7 @@ def read_compactly(
 
 
 def read_any(intake: Intake, progress: Progress | None = None) -> Dataset:
-    """The same, but content with trials of one condition."""
+    """The trials in these files, even if they are all of one condition."""
     options = intake.options
     stacks, logs, tools = intake.stacks(progress), [], []
     declared = declared_columns(file.record for file in intake.session_files)

@@ -48,7 +48,8 @@ class Finder:
 
     def skip(self, reason: str, *places: object) -> None:
         for place in places:
-            if os.path.realpath(str(getattr(place, "path", place))) != self._people:
+            file = str(getattr(place, "path", place))  # A sheet stands for its workbook.
+            if not self._people or os.path.realpath(file) != self._people:
                 self._skipped[reason][str(place)] = None
 
     def skip_notes(self) -> list[str]:
