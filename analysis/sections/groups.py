@@ -162,9 +162,10 @@ def _show(
             made[-1] += f", each against {label(column, levels.reference)}"
         made[-1] += ", with Holm's adjustment" * ("p_holm" in tests[0])
     how = f"were compared with {' and '.join(made)}" if made else "could not be compared by a test"
-    size = " The effect size between groups is Cohen's d." * bool(tests and levels.between)
-    size *= size not in part.apa_methods
-    part.apa_methods = f"{part.apa_methods} Levels of {column} {how}.{size}".strip()
+    part.apa_methods = f"{part.apa_methods} Levels of {column} {how}.".strip()
+    size = " The effect size between groups is Cohen's d."
+    if tests and levels.between and size not in part.apa_methods:
+        part.apa_methods += size
 
 
 def _finding(study: Study, levels: Comparison, name: str, result: Result) -> str:

@@ -180,15 +180,13 @@ def _add(parent: Any, tag: str, **attributes: str) -> Any:
 
 def _title_case(text: str) -> str:
     """What is in parentheses, such as a unit or the levels of a difference, stays as it is."""
-    text, bracket, rest = text.partition(" (")
-    words = [
-        w if _MINOR.fullmatch(w) or not w.islower() else w[0].upper() + w[1:] for w in text.split()
-    ]
-    title = re.sub(r"(?<=[a-z]-)[a-z]", lambda letter: letter[0].upper(), " ".join(words))
-    inside, end, rest = rest.partition(")")
-    return (
-        title + bracket + inside + end + " " * rest.startswith(" ") + (rest and _title_case(rest))
-    )
+    return re.sub(r"( \([^)]*\)?)|\S+", lambda part: part[1] or _title_word(part[0]), text)
+
+
+def _title_word(word: str) -> str:
+    if word.islower() and not _MINOR.fullmatch(word):
+        word = word[0].upper() + word[1:]
+    return re.sub(r"(?<=[a-z]-)[a-z]", lambda letter: letter[0].upper(), word)
 
 
 def _clean(text: str) -> str:
