@@ -79,7 +79,10 @@ def press_in_window(app, screen, *keys, until=lambda: False):
 
 def press(tab, name):
     """By keyboard. The page is busy until the change is shown."""
-    tab.get_by_role("button", name=name).first.press("Enter")
+    button = tab.get_by_role("button", name=name).first
+    button.wait_for()
+    tab.wait_for_load_state()  # A button is there before the script that answers it.
+    button.press("Enter")
     tab.locator("#editor[aria-busy]").wait_for(state="detached")
 
 
