@@ -123,7 +123,11 @@ def select(trials: pd.DataFrame, name: str | Contrast, across: str = "") -> Sele
     masks = [rows & matches(trials, cell.where) for cell in contrast.cells]
     empty = [cell.name for cell, mask in zip(contrast.cells, masks, strict=True) if not mask.any()]
     if empty:
-        which = f"{empty[0].replace('_', ' ')} trials in the " * bool(rows.any())
+        # With no trial that has the compared columns, it is the whole basis that is missing.
+        has_basis = len(empty) < len(masks) or all(
+            occurring(trials, column, rows) for column in contrast.compare
+        )
+        which = f"{empty[0].replace('_', ' ')} trials in the " * has_basis
         raise NotComputable(f"There are no {which}{basis}.")
     for column in contrast.matched:
         masks = _matched(trials, masks, column)

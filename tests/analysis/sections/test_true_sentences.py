@@ -12,6 +12,7 @@ from strooplab.analysis import Options, analyze
 from strooplab.analysis.read import Dataset
 from strooplab.analysis.read.dataset import Design
 from strooplab.analysis.statistics import Trimming
+from strooplab.experiment import load_protocol, simulate
 from strooplab.stimuli import StrooplabError
 from support.studies import plain_study
 
@@ -139,3 +140,9 @@ def test_a_missing_effect_names_the_trials_that_are_missing():
     trials = plain_study(people=3).rename(columns={"condition": "kind"})
     done = run(trials.assign(congruency="neutral"), contrast=["kind=incongruent,congruent"])
     assert "There are no congruent trials in the" in json.dumps(done.results["not_computed"])
+
+
+def test_a_study_without_episodes_is_said_to_have_none(tmp_path):
+    simulate(load_protocol("demo"), 2, tmp_path, seed=1)
+    reasons = analyze(tmp_path, Options(splits=5)).results["not_computed"]
+    assert reasons["effects.load_interaction"] == "There are no planning episodes."
